@@ -1,0 +1,1 @@
+"""The phrase-by-document matrix, its graph and its topics."""

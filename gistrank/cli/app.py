@@ -1,0 +1,52 @@
+"""The `gistrank` command. Command modules import heavy code inside their functions, so help is quick."""
+
+import logging
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from gistrank.cli.output import NOTHING_DONE, note
+from gistrank.errors import GistrankError
+
+app = typer.Typer(
+    help="Tag documents with keyphrases, index them, and search them with diversified results.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for name in (
+    "demo",
+    "tags",
+    "documents",
+    "search",
+    "compare",
+    "vocabulary",
+    "analysis",
+    "queue",
+    "upkeep",
+    "serve",
+):
+    if find_spec(f"gistrank.cli.{name}"):
+        app.add_typer(import_module(f"gistrank.cli.{name}").commands)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def main() -> None:
+    logger = logging.getLogger("gistrank")
+    logger.addHandler(_Notes(logging.WARNING))
+    logger.propagate = False
+    try:
+        app()
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (GistrankError, OSError) as error:
+        note(f"error: {error}", "red")
+        raise SystemExit(NOTHING_DONE) from None

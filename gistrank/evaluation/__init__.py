@@ -1,0 +1,1 @@
+"""Keyphrase F1 and the comparison of rankers."""

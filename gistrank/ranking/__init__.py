@@ -1,0 +1,1 @@
+"""Scoring, fusion, diversification and paging of hits."""

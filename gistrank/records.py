@@ -1,0 +1,103 @@
+"""The frozen records that pass between the parts."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Json: TypeAlias = dict[str, Any]
+Vectors: TypeAlias = "NDArray[np.float32]"
+
+AliasKind = Literal["variant", "acronym", "similar"]
+
+# The searchable fields. `aliases` holds variants and acronyms, `similar` the merely similar aliases.
+Field = Literal["title", "text", "keyphrases", "aliases", "similar"]
+FIELDS: tuple[Field, ...] = get_args(Field)
+
+# Exact values to filter on and count. `gistrank.vocabulary.keywords` says what the tag facets hold;
+# `meta` holds `key=value`, and `lang` the document's language.
+Facet = Literal["tag", "form", "acronym", "similar", "meta", "lang"]
+FACETS: tuple[Facet, ...] = get_args(Facet)
+
+Status = Literal["indexed", "unchanged", "deleted", "superseded", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Alias:
+    text: str
+    kind: AliasKind
+
+
+@dataclass(frozen=True, slots=True)
+class Keyphrase:
+    text: str
+    relevance: float
+    aliases: tuple[Alias, ...] = ()
+
+    def to_json(self) -> Json:
+        aliases = [{"text": alias.text, "kind": alias.kind} for alias in self.aliases]
+        return {"text": self.text, "relevance": self.relevance, "aliases": aliases}
+
+    @classmethod
+    def from_json(cls, data: Json) -> "Keyphrase":
+        return cls(data["text"], data["relevance"], tuple(Alias(**alias) for alias in data["aliases"]))
+
+
+@dataclass(frozen=True, slots=True)
+class Enrichment:
+    """What the processors make of one document."""
+
+    title: str  # without markup, as is `text`
+    text: str
+    lang: str
+    keyphrases: tuple[Keyphrase, ...]
+    key_sentences: tuple[str, ...]
+    tokens: Mapping[Field, str]  # every field's analysed terms, joined by single spaces
+    vector: "Vectors | None"  # of unit length; None where the model can read nothing of the document
+    passages: Vectors  # one unit row a passage; no rows where `vector` is None
+    extra: Json = field(default_factory=dict)  # what third parties' processors add
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    """An accepted document, or with no `source` an accepted delete. Its version never changes again."""
+
+    id: str
+    version: int
+    sender_versioned: bool  # False: the version is the time of acceptance, in microseconds
+    source: Json | None  # the document as it came in, with its id
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """All that a store keeps for one id. A tombstone has only its `write`."""
+
+    write: Write
+    enrichment: Enrichment | None = None
+    fingerprint: str = ""  # equal for equal sources under equal enrichment settings
+    url: str | None = None
+    published: float | None = None  # seconds since 1970, UTC
+    tags: Mapping[str, str] = field(default_factory=dict)  # key -> label, editors' first
+    keywords: Mapping[Facet, Iterable[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """How one write ended."""
+
+    id: str
+    status: Status
+    cause: str = ""  # why it failed or was superseded
+    existed: bool = False  # a live document had this id before
+
+
+@dataclass(frozen=True, slots=True)
+class Rejection:
+    """Input that was not stored."""
+
+    origin: str  # `file:line`, a file, or an id
+    cause: str
+    id: str | None = None

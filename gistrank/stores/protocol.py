@@ -1,0 +1,206 @@
+"""What a store answers. `tests/stores/test_contract.py` holds every store to it.
+
+A `Store` is one named index. Its documents live in a `Generation`, which has one model and one
+analysis. A reindex fills the next generation beside the live one, and promotes it.
+
+Any call may raise `UnavailableError` (try again later), `StaleGenerationError` (ask for the live
+generation again) or `StoreError` (no use trying again).
+"""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from gistrank.records import Entry, Facet, Field, Json, Outcome, Vectors
+
+FORMAT_VERSION = 1
+MAX_DEPTH = 10_000  # OpenSearch's limit on `from + size`
+
+# Analysed terms at consecutive positions. One term is looked for in every weighted field; several
+# only in `title` and `text`. A term holds no white space and no upper-case ASCII letter.
+Phrase = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class IndexRecord:
+    generation: int
+    model: str
+    dimension: int
+    analysis: int
+    format: int = FORMAT_VERSION
+
+
+@dataclass(frozen=True, slots=True)
+class TermQuery:
+    """Matches a document that holds one phrase of each `required` group or, with no such group, any of
+    `phrases`. Only `phrases` are scored. With neither, it matches nothing."""
+
+    phrases: tuple[Phrase, ...]
+    weights: Mapping[Field, float]
+    required: tuple[tuple[Phrase, ...], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    """All must hold. A group of `keywords` holds when the document has any of its values."""
+
+    keywords: tuple[tuple[Facet, frozenset[str]], ...] = ()
+    since: float | None = None  # both ends are included; a document with no date is outside any range
+    until: float | None = None
+    ids: frozenset[str] | None = None
+
+
+NO_FILTERS = Filters()
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """What ranking needs of a live document."""
+
+    id: str
+    title: str
+    text: str
+    url: str | None
+    published: float | None
+    tags: Mapping[str, str]
+    tokens: Mapping[Field, str]
+    vector: "Vectors | None"
+    similarity: float | None  # the best passage's cosine to the vector asked with; None if either is missing
+
+
+@dataclass(frozen=True, slots=True)
+class Ranked:
+    """Ids in the store's native order, best first, with its own scores."""
+
+    ids: Sequence[str] = ()
+    scores: Sequence[float] = ()
+    total: int = 0  # all matches; for a vector on OpenSearch, only those returned
+
+
+@dataclass(frozen=True, slots=True)
+class Pool:
+    lexical: Ranked
+    semantic: Ranked  # its scores are cosines
+    candidates: Mapping[str, Candidate]  # every id of both lists
+
+
+@dataclass(frozen=True, slots=True)
+class FieldStatistics:
+    documents: int = 0  # that have at least one token in the field
+    tokens: int = 0
+    frequencies: Mapping[str, int] = field(default_factory=dict)  # term -> documents; absent means 0
+
+
+class Generation(Protocol):
+    """The documents of an index. Only `get` and `scan` see tombstones. Safe to share between threads."""
+
+    @property
+    def record(self) -> IndexRecord: ...
+
+    @property
+    def has_vector_search(self) -> bool:
+        """False on a cluster with no k-NN plugin: there `nearest` raises, and `pool.semantic` is empty."""
+
+    def write(
+        self, entries: Sequence[Entry], *, rewrite: bool = False, refresh: bool = True
+    ) -> list[Outcome]:
+        """Store each entry durably, unless its id has the same or a newer version; in the order given.
+
+        An outcome is `indexed`, `deleted`, `superseded`, or `failed` where the store refuses that entry
+        itself. What is not the entry's fault raises. With `rewrite`, the same version replaces too. With
+        `refresh`, the entries are searchable on return. A generation that was replaced raises
+        `StaleGenerationError`.
+        """
+
+    def refresh(self) -> None:
+        """Make all that was written searchable."""
+
+    def get(self, ids: Sequence[str]) -> dict[str, Entry]:
+        """The newest entry of each known id, refreshed or not."""
+
+    def checkpoint(self) -> int:
+        """A mark for `scan`."""
+
+    def scan(self, since: int | None = None) -> Iterator[Entry]:
+        """Every entry, in bounded memory; or at least all written after the checkpoint `since`."""
+
+    def revision(self) -> Hashable:
+        """Cheap. Changes with this object's writes at once, and with others' within two seconds."""
+
+    def match(
+        self, query: TermQuery | None, filters: Filters, limit: int, *, newest_first: bool = False
+    ) -> Ranked:
+        """Documents that match, or with no query all that pass the filters. `limit` 0 only counts.
+
+        Ties break the same way in every call. `newest_first` orders by date, undated last.
+        """
+
+    def nearest(self, vector: Vectors, filters: Filters, limit: int, *, floor: float) -> Ranked:
+        """Documents by their best passage's cosine, which is at least `floor`."""
+
+    def candidates(self, ids: Sequence[str], vector: "Vectors | None" = None) -> dict[str, Candidate]:
+        """Those of the ids that are live."""
+
+    def pool(
+        self, query: TermQuery | None, vector: "Vectors | None", filters: Filters, size: int, *, floor: float
+    ) -> Pool:
+        """`match` (if there is a query), `nearest` (if a vector) and their `candidates`, in one trip."""
+
+    def statistics(self, terms: Sequence[str], fields: Sequence[Field]) -> dict[Field, FieldStatistics]:
+        """Of the whole index, whatever the filters."""
+
+    def near_terms(self, term: str, limit: int) -> dict[str, int]:
+        """Other terms of `title` and `text` within two edits that start with the same letter, each with a
+        count of its documents; the nearest first, then the commonest."""
+
+    def facet(
+        self,
+        name: Facet,
+        *,
+        query: TermQuery | None = None,
+        filters: Filters = NO_FILTERS,
+        prefixes: Sequence[str] | None = None,
+        min_count: int = 1,
+        limit: int | None = None,
+    ) -> dict[str, int]:
+        """Value -> matching documents that have it; the commonest first, then by value.
+
+        With `prefixes`, only values that start with one of them. With no `limit`, all.
+        """
+
+
+class Store(Protocol):
+    """One index: its generations and its editors' rules. Only `create` makes anything on disk or server."""
+
+    @property
+    def name(self) -> str:
+        """The URL's last part, or the file's stem."""
+
+    @property
+    def location(self) -> str:
+        """The absolute path or the URL, with no credentials."""
+
+    def live(self) -> Generation | None:
+        """The generation in use, or None if there is no index yet. Cheap: it may lag behind another
+        process's `promote`, but not once a call has raised `StaleGenerationError`."""
+
+    def generations(self) -> list[Generation]:
+        """All, oldest first: replaced but not yet dropped, live, and being filled."""
+
+    def create(self, record: IndexRecord) -> Generation:
+        """Make that generation or, if it exists, return it as it is. Generation 1 is live at once."""
+
+    def promote(self, generation: Generation) -> None:
+        """Make it live, in one step. On return older generations take no more writes, and their `scan`
+        shows all that they took. Safe to repeat."""
+
+    def drop(self, generation: Generation) -> None:
+        """Remove a generation that is not live."""
+
+    def rules(self) -> list[Json]:
+        """The editors' rules, oldest first. As fresh as `Generation.revision`."""
+
+    def add_rule(self, rule: Json) -> None:
+        """Append one, durably. Concurrent calls lose none."""
+
+    def close(self) -> None: ...

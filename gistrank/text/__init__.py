@@ -1,0 +1,1 @@
+"""Tokens, stems, sentences and languages: one analysis chain for everything."""

@@ -1,0 +1,1 @@
+"""Portal-wide tags and the editors' rules over them."""

@@ -1,0 +1,1 @@
+"""Queued ingest: the Celery app, its tasks and the ledger."""
