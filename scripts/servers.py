@@ -280,7 +280,7 @@ class OpenSearch(Server):
         (home / "config/opensearch.yml").write_text("".join(f"{k}: {v}\n" for k, v in settings.items()))
         java = [f"-Xms{self.heap}", f"-Xmx{self.heap}", "-XX:-AlwaysPreTouch", "-XX:-UsePerfData"]
         if self.quick:
-            java += ["-XX:TieredStopAtLevel=1", "-XX:-BytecodeVerificationRemote"]
+            java.append("-XX:TieredStopAtLevel=1")
         options: dict = {"env": _java_environment(home, java)}
         if AS_ROOT:
             subprocess.run(["chown", "-hR", f"{NOBODY}:{NOBODY}", home], check=True)
