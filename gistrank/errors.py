@@ -35,3 +35,7 @@ class UnavailableError(GistrankError):
 
 class StaleGenerationError(UnavailableError):
     """A reindex replaced the generation that the call was prepared for."""
+
+
+class ForeignIndexError(StoreError):
+    """The address holds an index that gistrank did not make."""

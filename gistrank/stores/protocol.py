@@ -203,4 +203,7 @@ class Store(Protocol):
     def add_rule(self, rule: Json) -> None:
         """Append one, durably. Concurrent calls lose none."""
 
+    def health(self) -> list[tuple[str, bool, str]]:
+        """For `doctor`: each check's name, whether it passed, and what it found."""
+
     def close(self) -> None: ...

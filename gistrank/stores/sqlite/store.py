@@ -1,0 +1,116 @@
+"""The file as a whole: its generations and its editors' rules."""
+
+import json
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from gistrank.errors import MismatchError, StoreError, UnavailableError
+from gistrank.records import Json
+from gistrank.stores.protocol import FORMAT_VERSION, Generation, IndexRecord
+from gistrank.stores.sqlite import schema
+from gistrank.stores.sqlite.database import BUSY_SECONDS, Database
+from gistrank.stores.sqlite.generation import SqliteGeneration
+
+
+class SqliteStore:
+    def __init__(self, path: str) -> None:
+        self._path = Path(path).expanduser().resolve()
+        self._database = Database(self._path)
+        self._opened: dict[str, SqliteGeneration] = {}  # by record: each keeps its vectors in memory
+        self._is_ours = False
+        self.name = self._path.stem
+        self.location = str(self._path)
+
+    def live(self) -> Generation | None:
+        rows = self._select("SELECT record FROM generations WHERE live")
+        if rows and rows[0] not in self._opened:
+            self._opened.clear()
+        return self._open(rows[0]) if rows else None
+
+    def generations(self) -> list[Generation]:
+        return [
+            self._open(record) for record in self._select("SELECT record FROM generations ORDER BY number")
+        ]
+
+    def create(self, record: IndexRecord) -> Generation:
+        if not self._exists():
+            self._start_file()
+        number = record.generation
+        with self._database.transaction(write=True) as db:
+            for statement in schema.CATALOGUE:
+                db.execute(statement)
+            row = (number, json.dumps(asdict(record)), number == 1)
+            if db.execute("INSERT OR IGNORE INTO generations VALUES (?, ?, ?)", row).rowcount:
+                for statement in schema.GENERATION:
+                    db.execute(statement.format(g=number))
+            return self._open(
+                *db.execute("SELECT record FROM generations WHERE number = ?", [number]).fetchone()
+            )
+
+    def promote(self, generation: Generation) -> None:
+        with self._database.transaction(write=True) as db:
+            SqliteGeneration(self._database, generation.record).check_current(db)
+            db.execute("UPDATE generations SET live = number = ?", [generation.record.generation])
+
+    def drop(self, generation: Generation) -> None:
+        number = generation.record.generation
+        with self._database.transaction(write=True) as db:
+            if db.execute("DELETE FROM generations WHERE number = ? AND NOT live", [number]).rowcount:
+                for table in schema.TABLES:
+                    db.execute(f"DROP TABLE {table}_{number}")
+        self._opened.pop(json.dumps(asdict(generation.record)), None)
+
+    def rules(self) -> list[Json]:
+        return [json.loads(rule) for rule in self._select("SELECT rule FROM rules ORDER BY number")]
+
+    def add_rule(self, rule: Json) -> None:
+        with self._database.transaction(write=True) as db:
+            db.execute("INSERT INTO rules (rule) VALUES (?)", [json.dumps(rule)])
+
+    def health(self) -> list[tuple[str, bool, str]]:
+        findings = self._select("PRAGMA quick_check")
+        return [("file", findings == ["ok"], "; ".join(findings[:3]))] if findings else []
+
+    def close(self) -> None:
+        self._opened.clear()
+        self._database.close()
+
+    def _open(self, record: str) -> SqliteGeneration:
+        if opened := self._opened.get(record):
+            return opened
+        fields = json.loads(record)
+        if fields["format"] != FORMAT_VERSION:
+            raise MismatchError(
+                f"{self.location} has format {fields['format']}, and this gistrank reads {FORMAT_VERSION}; "
+                "upgrade gistrank"
+            )
+        return self._opened.setdefault(record, SqliteGeneration(self._database, IndexRecord(**fields)))
+
+    def _select(self, sql: str) -> list[Any]:
+        if not self._exists():
+            return []
+        with self._database.connection() as db:
+            return [value for (value,) in db.execute(sql)]
+
+    def _exists(self) -> bool:
+        if not self._is_ours and self._path.exists():
+            with self._database.transaction() as db:
+                self._is_ours = db.execute("PRAGMA application_id").fetchone()[0] == schema.APPLICATION_ID
+                if not self._is_ours and db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                    raise StoreError(f"{self.location} is another program's database; name another --store")
+        return self._is_ours
+
+    def _start_file(self) -> None:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        deadline = time.monotonic() + BUSY_SECONDS
+        while True:
+            try:
+                with self._database.connection() as db:
+                    db.execute("PRAGMA journal_mode = WAL")
+                return
+            except UnavailableError:  # this one statement does not wait for another process's lock
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.05)
