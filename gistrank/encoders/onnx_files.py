@@ -1,0 +1,79 @@
+"""Fetch the default model, and keep it in the form that loads fastest."""
+
+import logging
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from gistrank.errors import ModelError
+
+GRAPH, TOKENIZER, TABLE, TABLE_SCALE = "model.onnx", "tokenizer.json", "table.npy", "table-scale.npy"
+_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_FOLDER = "all-MiniLM-L6-v2-int8-1"  # a change to what `_prepare` writes needs a new number
+
+
+def prepared_folder() -> Path:
+    """The folder of the four files. It appears whole or not at all, however many processes ask at once."""
+    from huggingface_hub.constants import HF_ASSETS_CACHE
+
+    folder = Path(HF_ASSETS_CACHE, "gistrank", _FOLDER)
+    if folder.is_dir():
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        graph, tokenizer = _fetch("onnx/model_quantized.onnx", folder), _fetch(TOKENIZER, folder)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            draft = Path(scratch, _FOLDER)
+            draft.mkdir()
+            shutil.copyfile(tokenizer, draft / TOKENIZER)
+            _prepare(graph, draft)
+            draft.rename(folder)
+    except OSError as error:
+        if not folder.is_dir():  # else another process was first
+            raise ModelError(
+                f"cannot keep the model in {folder.parent}: {error}; set HF_HOME to a folder that can be written"
+            ) from None
+    return folder
+
+
+def _fetch(file: str, folder: Path) -> str:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(cached := try_to_load_from_cache(_REPOSITORY, file), str):
+        return cached
+    logging.getLogger(__name__).info("Downloading %s of %s, once.", file, _REPOSITORY)
+    try:
+        return str(hf_hub_download(_REPOSITORY, file))
+    except Exception as error:  # the client lets its HTTP library's errors through
+        raise ModelError(
+            f"cannot download the model {_REPOSITORY} from Hugging Face ({type(error).__name__}). Connect once "
+            f"with HF_HUB_OFFLINE unset, set HF_ENDPOINT to a mirror, or copy {folder} from a machine that has it"
+        ) from error
+
+
+def _prepare(source: str, folder: Path) -> None:
+    """Write the token table, and the graph with each layer's attention as a further output."""
+    import onnx
+
+    model = onnx.load(source)
+    graph = model.graph
+    weights = {tensor.name: tensor for tensor in graph.initializer}
+    table, scale, zero = (
+        onnx.numpy_helper.to_array(weights[f"embeddings.word_embeddings.weight_{part}"])
+        for part in ("quantized", "scale", "zero_point")
+    )
+    np.save(folder / TABLE, table)
+    np.save(folder / TABLE_SCALE, np.array([scale, zero], np.float32))
+
+    producers = {node.output[0]: node for node in graph.node}
+    for softmax in [node for node in graph.node if node.op_type == "Softmax"]:
+        # Windows run singly, so nothing is padded and the step that adds the mask can go.
+        masking = producers[softmax.input[0]]
+        softmax.input[0] = masking.input[0]
+        graph.node.remove(masking)
+        graph.output.append(
+            onnx.helper.make_tensor_value_info(softmax.output[0], onnx.TensorProto.FLOAT, None)
+        )
+    onnx.save(model, folder / GRAPH)

@@ -1,0 +1,67 @@
+"""What an encoder takes and gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gistrank.encoders.tokenizer import Indices, Tokenizer
+from gistrank.records import Vectors
+
+# Some models put one prompt before a query and another before a document.
+Role = Literal["query", "document"]
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """From 1 to `Encoder.window_size` tokens. The encoder adds its special tokens and its prompt."""
+
+    ids: Indices
+    spans: Indices | None = None  # rows of (first, past the last) token, counted from the window's start
+
+
+@dataclass(frozen=True, slots=True)
+class Encoded:
+    """What one window gave. A part that was not asked for is None."""
+
+    vector: Vectors  # the model's own pooling, of unit length
+    # Each span's mean token vector, not scaled. A model may project its pooled vector into another
+    # space, so compare a span with other spans, such as one that covers the window.
+    spans: "Vectors | None" = None
+    # What each token receives: the mean over heads of the sum over all tokens. An even share is 1.
+    attention: NDArray[np.float32] | None = None
+
+
+class Encoder(Protocol):
+    name: str
+    dimension: int
+    window_size: int
+    attention_layers: int  # 0 where the model cannot give attention
+    on_gpu: bool
+    tokenizer: Tokenizer
+
+    def encode(
+        self, windows: Sequence[Window], *, role: Role = "document", attention_layer: int | None = None
+    ) -> list[Encoded]:
+        """One result a window, in order. `attention_layer` indexes as in a list: -1 is the last."""
+
+    def token_vectors(self, ids: Indices) -> Vectors:
+        """Rows of the model's token table, which know no context and cost no pass."""
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """A vector, or each row, scaled to length 1. Zero stays zero."""
+    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    scaled: Vectors = vectors / np.maximum(lengths, np.float32(1e-12))
+    return scaled
+
+
+def span_means(vectors: Vectors, spans: Indices) -> Vectors:
+    """The mean of the rows in each (first, past the last) span. An empty span gives zeros."""
+    sums = np.zeros((len(vectors) + 1, vectors.shape[1]), np.float32)
+    np.cumsum(vectors, axis=0, out=sums[1:])
+    first, last = spans[:, 0], spans[:, 1]
+    means: Vectors = (sums[last] - sums[first]) / np.maximum(last - first, 1).astype(np.float32)[:, None]
+    return means
