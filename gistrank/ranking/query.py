@@ -1,0 +1,73 @@
+"""From a query's text to terms. Double quotes are its only syntax."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from gistrank.errors import LimitError
+from gistrank.stores.protocol import Phrase
+from gistrank.text.analysis import analyze, is_stop_term, tokens
+
+_QUOTED = re.compile(r'["“„«]([^"“”„«»]*)["”“»]')
+_CHARACTERS_A_TERM = 64  # generous; it lets a huge query be refused before it is analysed
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str  # as typed
+    phrases: tuple[Phrase, ...]  # words and phrases to score; a repeated one counts each time
+    required: tuple[tuple[Phrase, ...], ...] = ()  # a match holds one phrase of each group
+
+    def words_only(self) -> "Query":
+        return replace(self, phrases=tuple(phrase for phrase in self.phrases if len(phrase) == 1))
+
+
+def check_length(text: str, limit: int) -> None:
+    if len(text) > limit * _CHARACTERS_A_TERM or len(analyze(text, "en")) > limit:
+        raise LimitError(f"the query has over {limit} terms (GISTRANK_MAX_QUERY_TERMS); shorten it")
+
+
+def parse(text: str, languages: Mapping[str, int]) -> Query:
+    """A short query's language cannot be told, so it is analysed for each of the index's `languages`,
+    which come with their counts of documents."""
+    idle = _idle_words(text, languages)
+    words: Counter[str] = Counter()
+    for lang in languages:
+        words |= Counter(token.term for token in tokens(text, lang) if token.start not in idle)
+    quoted = (phrases_of(found, languages) for found in _QUOTED.findall(text))
+    required = tuple(dict.fromkeys(group for group in quoted if group))
+    phrases = [(word,) for word in words.elements()]
+    phrases += [phrase for group in required for phrase in group if phrase not in phrases]
+    return Query(text, tuple(phrases), required)
+
+
+def phrases_of(text: str, languages: Iterable[str]) -> tuple[Phrase, ...]:
+    """The text as one phrase, in each way that the languages analyse it."""
+    return tuple(dict.fromkeys(terms for lang in languages if (terms := tuple(analyze(text, lang)))))
+
+
+def widen(query: Query, others: Iterable[Phrase]) -> Query:
+    """The query with other names for its words. A phrase of words that it has already adds nothing."""
+    known = {term for phrase in query.phrases for term in phrase}
+    new = dict.fromkeys(phrase for phrase in others if not known.issuperset(phrase))
+    return replace(query, phrases=(*query.phrases, *new))
+
+
+def _idle_words(text: str, languages: Mapping[str, int]) -> set[int]:
+    """The offsets of the words to leave out: those that are stop words for most documents.
+
+    "war" is a stop word in German only, so a few German documents must not silence it. Capitals mark a
+    name ("IT jobs", "vitamin A"), and a query of nothing but stop words keeps them all.
+    """
+    votes: Counter[int] = Counter()
+    starts = set()
+    for lang, documents in languages.items():
+        for term, start, end in tokens(text, lang):
+            starts.add(start)
+            written = text[start:end]
+            named = written.isupper() and not text.isupper() and (start > 0 or len(written) > 1)
+            if is_stop_term(term, lang) and (not named or written == "I"):
+                votes[start] += documents
+    idle = {start for start, documents in votes.items() if 2 * documents > sum(languages.values())}
+    return set() if idle == starts else idle

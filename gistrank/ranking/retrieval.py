@@ -1,0 +1,222 @@
+"""From the store's matches to one ordering, of which a page is a slice."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gistrank.mmr import Scores
+from gistrank.ranking.column import Column
+from gistrank.ranking.diversify import Arrangement, by_relevance, diversified
+from gistrank.ranking.fusion import Fusion
+from gistrank.ranking.lexical import PROSE, LexicalScores, columns_of
+from gistrank.ranking.query import Query
+from gistrank.ranking.request import SearchRequest
+from gistrank.ranking.results import Explanation
+from gistrank.ranking.scorers.protocol import Scorer
+from gistrank.ranking.settings import RankingSettings
+from gistrank.records import Field, Vectors
+from gistrank.stores.protocol import (
+    MAX_DEPTH,
+    NO_FILTERS,
+    Candidate,
+    FieldStatistics,
+    Filters,
+    Generation,
+    Pool,
+    Ranked,
+    TermQuery,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What to ask of the store. With neither `terms` nor `by_meaning`, all that passes the filters."""
+
+    request: SearchRequest
+    query: Query
+    terms: TermQuery | None = None  # finds the lexical matches
+    vector: "Vectors | None" = None
+    by_meaning: bool = False  # the vector finds matches; otherwise it only scores them
+    scorer: Scorer | None = None  # None: the store's own lexical scores
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    document: Candidate
+    score: float
+    copies: tuple[str, ...] = ()
+    explanation: Explanation | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    page: list[Placed]
+    total: int
+    matches: Sequence[str]  # the ids of the pool
+    lexical_total: int
+    statistics: Mapping[Field, FieldStatistics]
+
+
+@dataclass(frozen=True, slots=True)
+class _Scored:
+    documents: list[Candidate]
+    columns: dict[Field, Column]
+    scores: Scores
+    lexical: LexicalScores | None
+    fusion: Fusion | None
+
+
+class Retrieval:
+    """One search."""
+
+    def __init__(self, generation: Generation, settings: RankingSettings, plan: Plan) -> None:
+        self._generation, self._settings, self._plan = generation, settings, plan
+        self._request = plan.request
+        self._statistics = self._whole_index_statistics() if plan.terms and plan.scorer else {}
+
+    def by_relevance(self) -> Found:
+        """The pool, scored and diversified; then the other matches, in the store's order."""
+        request, pool = self._request, self._pool()
+        # By id, so that ties fall alike on every store.
+        ids = sorted(pool.candidates) if self._plan.scorer or not self._plan.terms else pool.lexical.ids
+        scored = self._score([pool.candidates[id] for id in ids if id in pool.candidates], pool.lexical)
+        ids = [document.id for document in scored.documents]
+        arrangement = self._arrange(scored)
+        page = [
+            Placed(
+                scored.documents[row],
+                float(scored.scores[row]),
+                tuple(ids[copy] for copy in arrangement.copies.get(row, ())),
+                self._explain(scored, row, arrangement.explain(place, ids)) if request.explain else None,
+            )
+            for place, row in enumerate(arrangement.order[request.start :], request.start)
+        ]
+        others = self._count_others(pool, scored)
+        # OpenSearch counts only the neighbours that it returns, so a full pool may hide more.
+        if request.stop >= arrangement.size and (others or (not self._plan.terms and self._is_full(pool))):
+            ranked = self._deeper(request.stop + len(ids))
+            rest = [id for id in ranked.ids if id not in pool.candidates]
+            others = max(others, len(rest))
+            wanted = rest[max(request.start - arrangement.size, 0) : request.stop - arrangement.size]
+            page += self._place(wanted, ranked, scored.fusion)
+        return Found(page, arrangement.size + others, ids, pool.lexical.total, self._statistics)
+
+    def by_date(self) -> Found:
+        """The same matches, newest first."""
+        plan, request, generation = self._plan, self._request, self._generation
+        lexical = ordered = Ranked()
+        if plan.terms or not plan.by_meaning:
+            lexical = ordered = generation.match(plan.terms, request.filters, request.stop, newest_first=True)
+        total, near = lexical.total, frozenset[str]()
+        if plan.by_meaning:
+            near = frozenset(self._nearest(self._settings.pool if plan.terms else MAX_DEPTH).ids)
+        if near:
+            total += len(near) - (
+                generation.match(plan.terms, Filters(ids=near), 0).total if plan.terms else 0
+            )
+            both = Filters(ids=near.union(lexical.ids))
+            ordered = generation.match(None, both, request.stop, newest_first=True)
+        page = self._place(ordered.ids[request.start : request.stop], lexical, None)
+        return Found(page, total, list(near), lexical.total, self._statistics)
+
+    def _pool(self) -> Pool:
+        plan, filters, size = self._plan, self._request.filters, self._settings.pool
+        if plan.by_meaning or plan.vector is None:
+            return self._generation.pool(plan.terms, plan.vector, filters, size, floor=self._floor)
+        lexical = self._generation.match(plan.terms, filters, size)
+        return Pool(lexical, Ranked(), self._generation.candidates(lexical.ids, plan.vector))
+
+    @property
+    def _floor(self) -> float:
+        return self._settings.min_similarity
+
+    def _is_full(self, pool: Pool) -> bool:
+        return len(pool.semantic.ids) >= self._settings.pool
+
+    def _nearest(self, limit: int) -> Ranked:
+        assert self._plan.vector is not None
+        return self._generation.nearest(self._plan.vector, self._request.filters, limit, floor=self._floor)
+
+    def _deeper(self, limit: int) -> Ranked:
+        if self._plan.terms:
+            return self._generation.match(self._plan.terms, self._request.filters, min(limit, MAX_DEPTH))
+        return self._nearest(MAX_DEPTH)  # an approximate search keeps its order only at one depth
+
+    def _count_others(self, pool: Pool, scored: _Scored) -> int:
+        """Matches outside the pool. In a hybrid search, meaning alone brings in no more than the pool."""
+        terms = self._plan.terms
+        if terms is None:
+            return max(pool.semantic.total - len(pool.semantic.ids), 0)
+        if pool.lexical.total == len(pool.lexical.ids) or not pool.semantic.ids:
+            return pool.lexical.total - len(pool.lexical.ids)
+        holds = np.zeros(len(scored.documents), bool)
+        for name, column in scored.columns.items():
+            for phrase in set(terms.phrases):
+                if len(phrase) == 1 or name in PROSE:
+                    holds |= column.frequencies(phrase) > 0
+        return max(pool.lexical.total - int(holds.sum()), 0)
+
+    def _whole_index_statistics(self) -> dict[Field, FieldStatistics]:
+        phrases, fields = set(self._plan.query.phrases), list(self._settings.field_weights)
+        statistics = self._generation.statistics(sorted({p[0] for p in phrases if len(p) == 1}), fields)
+        prose = dict.fromkeys(PROSE, 1.0)
+        held = {
+            " ".join(phrase): self._generation.match(TermQuery((phrase,), prose), NO_FILTERS, 0).total
+            for phrase in phrases
+            if len(phrase) > 1
+        }
+        return {name: replace(of, frequencies={**of.frequencies, **held}) for name, of in statistics.items()}
+
+    def _score(self, documents: list[Candidate], native: Ranked, fusion: Fusion | None = None) -> _Scored:
+        plan, weights = self._plan, self._settings.field_weights
+        columns = columns_of(documents, list(weights)) if plan.terms else {}
+        lexical, scores = None, np.zeros(len(documents))
+        if plan.terms and plan.scorer:
+            lexical = LexicalScores(plan.scorer, plan.query, columns, self._statistics, weights)
+            scores = lexical.total
+        elif plan.terms:
+            given = dict(zip(native.ids, native.scores, strict=False))
+            scores = np.array([given.get(document.id, 0.0) for document in documents])
+        if plan.vector is not None and documents:
+            cosines = np.array([document.similarity for document in documents], float)  # None: NaN
+            if plan.terms:
+                fusion = fusion or Fusion.of_pool(scores, cosines, self._settings.semantic_weight)
+                scores = fusion.scores(scores, cosines)
+            else:
+                scores = np.nan_to_num(cosines)
+        return _Scored(documents, columns, scores, lexical, fusion)
+
+    def _arrange(self, scored: _Scored) -> Arrangement:
+        request, documents = self._request, scored.documents
+        diversity = self._settings.search_diversity if request.diversity is None else request.diversity
+        if not diversity or not documents:
+            return by_relevance(scored.scores, request.stop)
+        blank = np.zeros(self._generation.record.dimension, np.float32)
+        return diversified(
+            scored.scores,
+            np.array([blank if document.vector is None else document.vector for document in documents]),
+            lambda row: tuple(documents[row].tokens.get(name, "").split() for name in PROSE),  # type: ignore[arg-type,return-value]
+            count=request.stop,
+            diversity=diversity,
+            diversifier=request.diversifier,
+        )
+
+    def _place(self, ids: Sequence[str], native: Ranked, fusion: Fusion | None) -> list[Placed]:
+        """Hits whose order is settled already."""
+        live = self._generation.candidates(ids, self._plan.vector) if ids else {}
+        scored = self._score([live[id] for id in ids if id in live], native, fusion)
+        return [
+            Placed(
+                document,
+                float(scored.scores[row]),
+                explanation=self._explain(scored, row, Explanation()) if self._request.explain else None,
+            )
+            for row, document in enumerate(scored.documents)
+        ]
+
+    def _explain(self, scored: _Scored, row: int, explanation: Explanation) -> Explanation:
+        if scored.lexical:
+            terms = scored.lexical.explain(row)
+            explanation = replace(explanation, lexical=float(scored.lexical.total[row]), terms=terms)
+        return replace(explanation, similarity=scored.documents[row].similarity)

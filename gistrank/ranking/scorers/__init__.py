@@ -1,0 +1,1 @@
+"""Scorers: how well one field of each document answers a query."""

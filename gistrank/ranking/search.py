@@ -1,0 +1,193 @@
+"""Searching one generation of an index."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from gistrank.errors import InputError, LimitError, NotFoundError, StoreError
+from gistrank.ranking.query import Query, check_length, parse, phrases_of, widen
+from gistrank.ranking.request import NATIVE, SearchRequest
+from gistrank.ranking.results import Hit, Page
+from gistrank.ranking.retrieval import Found, Placed, Plan, Retrieval
+from gistrank.ranking.scorers.protocol import Scorer
+from gistrank.ranking.scorers.registry import load_scorer
+from gistrank.ranking.settings import RankingSettings
+from gistrank.ranking.snippets import snippet
+from gistrank.ranking.spelling import did_you_mean, near_spellings
+from gistrank.records import Vectors
+from gistrank.stores.protocol import MAX_DEPTH, NO_FILTERS, Filters, Generation, TermQuery
+
+if TYPE_CHECKING:
+    from gistrank.encoders.protocol import Encoder
+    from gistrank.vocabulary.view import Tag, Vocabulary
+
+MOST_WIDENINGS = 16
+MOST_RELATED_TERMS = 16
+
+NO_PLUGIN = "this cluster has no k-NN plugin (opensearch-knn)"
+UNREADABLE = "the index's model cannot read this query (a multilingual --model can)"
+
+
+class Searcher:
+    """Long-lived, and safe to share between threads. `encoder` is called only where a vector is needed."""
+
+    def __init__(
+        self,
+        generation: Generation,
+        encoder: Callable[[], "Encoder"],
+        vocabulary: "Vocabulary",
+        settings: RankingSettings | None = None,
+    ) -> None:
+        self.generation = generation
+        self.settings = settings or RankingSettings.load()
+        self._encoder, self._vocabulary = encoder, vocabulary
+        self._scorers: dict[str, Scorer] = {}
+        self._languages: tuple[Hashable, dict[str, int]] | None = None
+
+    def search(self, request: SearchRequest) -> Page:
+        self._check(request)
+        scorer = self._scorer(request)
+        if not request.query.strip():
+            if request.filters == NO_FILTERS and request.sort != "date":
+                return Page()
+            return self._run(Plan(replace(request, sort="date"), Query("", ())))
+        languages = self.languages()
+        query = parse(request.query, languages)
+        if not query.phrases:
+            return Page()
+        plan, notes = self._plan(request, query, scorer, languages)
+        if not plan.terms and not plan.by_meaning:
+            return Page(notes=notes)
+        return replace(self._run(plan), notes=notes)
+
+    def related(self, id: str, top: int = 10) -> Page:
+        """Documents like this one, by its keyphrases and its vector; never the document or its copies."""
+        self._check(request := SearchRequest("", top=top))
+        document = self.generation.candidates([id]).get(id)
+        if document is None:
+            raise NotFoundError(f"no document has the id {id!r:.80}")
+        words = dict.fromkeys(document.tokens.get("keyphrases", "").split())
+        query = Query("", tuple((word,) for word in words)[:MOST_RELATED_TERMS])
+        terms = TermQuery(query.phrases, self.settings.field_weights) if words else None
+        by_meaning = document.vector is not None and self.generation.has_vector_search
+        if not terms and not by_meaning:
+            return Page()
+        # Any diversity above 0 folds the copies.
+        request = replace(request, top=top + 1, diversity=self.settings.search_diversity or 1e-9)
+        page = self._run(Plan(request, query, terms, document.vector, by_meaning, self._scorer(request)))
+        others = [hit for hit in page.hits if id != hit.id and id not in hit.copies][:top]
+        hits = tuple(replace(hit, rank=rank) for rank, hit in enumerate(others, 1))
+        return Page(hits, len(hits))
+
+    def languages(self) -> Mapping[str, int]:
+        """Those that the index holds, each with its count of documents."""
+        revision, known = self.generation.revision(), self._languages
+        if known is None or known[0] != revision:
+            known = self._languages = (revision, self.generation.facet("lang") or {"en": 1})
+        return known[1]
+
+    def _check(self, request: SearchRequest) -> None:
+        if request.top > self.settings.max_top:
+            raise LimitError(f"top is over {self.settings.max_top:,} (GISTRANK_MAX_TOP); ask page by page")
+        check_length(request.query, self.settings.max_query_terms)
+
+    def _scorer(self, request: SearchRequest) -> Scorer | None:
+        if request.scorer == NATIVE:
+            if request.mode != "lexical":
+                raise InputError("the store's native scores are lexical: give mode lexical with them")
+            return None
+        if not isinstance(request.scorer, str) or request.scorer not in self._scorers:
+            self._scorers[request.scorer] = load_scorer(request.scorer, self.settings)
+        return self._scorers[request.scorer]
+
+    def _plan(
+        self, request: SearchRequest, query: Query, scorer: Scorer | None, languages: Mapping[str, int]
+    ) -> tuple[Plan, tuple[str, ...]]:
+        if request.mode == "semantic":
+            if not self.generation.has_vector_search:
+                raise StoreError(
+                    f"{NO_PLUGIN}, which semantic search needs; search in hybrid or lexical mode"
+                )
+            vector = self._embed(request.query)
+            notes = (f"Nothing was searched: {UNREADABLE}.",) if vector is None else ()
+            return Plan(request, query, None, vector, vector is not None), notes
+        names = self._vocabulary.widen(request.query)
+        query = widen(
+            query, [phrase for name in names for phrase in phrases_of(name, languages)][:MOST_WIDENINGS]
+        )
+        sought = query
+        if getattr(scorer, "forgives_spelling", False):
+            sought = widen(query, near_spellings(self.generation, query))
+        terms = TermQuery(sought.phrases, self.settings.field_weights, query.required)
+        vector = self._embed(request.query) if request.mode == "hybrid" else None
+        notes = ()
+        if request.mode == "hybrid" and vector is None:
+            notes = (f"Only words were matched: {UNREADABLE}.",)
+        elif vector is not None and not self.generation.has_vector_search:
+            notes = (f"Only lexical matches were found, then scored again by meaning: {NO_PLUGIN}.",)
+        by_meaning = vector is not None and not notes and not query.required
+        return Plan(request, query, terms, vector, by_meaning, scorer), notes
+
+    def _embed(self, text: str) -> "Vectors | None":
+        from gistrank.encoders.embedding import embed_queries
+
+        vector: Vectors = embed_queries(self._encoder(), [text])[0]
+        return vector if vector.any() else None
+
+    def _run(self, plan: Plan) -> Page:
+        request = plan.request
+        retrieval = Retrieval(self.generation, self.settings, plan)
+        found = retrieval.by_date() if request.sort == "date" else retrieval.by_relevance()
+        weights = _word_weights(plan, found)
+        hits = (self._hit(rank, placed, weights) for rank, placed in enumerate(found.page, request.start + 1))
+        return Page(
+            hits=tuple(hits),
+            total=found.total,
+            suggestion=self._suggestion(plan, found),
+            facets=self._facets(plan, found),
+            more=0 < request.stop < min(found.total, MAX_DEPTH),
+        )
+
+    def _hit(self, rank: int, placed: Placed, weights: Mapping[str, float]) -> Hit:
+        document = placed.document
+        shown, highlights = snippet(document.text, document.tokens.get("text", ""), document.lang, weights)
+        return Hit(
+            rank=rank,
+            id=document.id,
+            title=document.title,
+            score=placed.score,
+            snippet=shown,
+            tags=tuple(self._vocabulary.labels(document.tags)),
+            url=document.url,
+            published=document.published,
+            highlights=highlights,
+            copies=placed.copies,
+            explanation=placed.explanation,
+        )
+
+    def _suggestion(self, plan: Plan, found: Found) -> str | None:
+        words = [phrase[0] for phrase in plan.query.words_only().phrases]
+        fields = found.statistics.values()
+        unknown = fields and any(not any(field.frequencies.get(word) for field in fields) for word in words)
+        if plan.query.text and (unknown or not found.total):
+            return did_you_mean(self.generation, plan.query.text, self.languages())
+        return None
+
+    def _facets(self, plan: Plan, found: Found) -> tuple["Tag", ...]:
+        request = plan.request
+        if not request.facets or not found.total:
+            return ()
+        if found.lexical_total:
+            return tuple(self._vocabulary.facets(plan.terms, request.filters, request.facets))
+        return tuple(self._vocabulary.facets(None, Filters(ids=frozenset(found.matches)), request.facets))
+
+
+def _word_weights(plan: Plan, found: Found) -> dict[str, float]:
+    """The terms to highlight; a rarer one weighs more in the choice of a snippet."""
+    text = found.statistics.get("text")
+    return {
+        term: 1 / math.log(2 + text.frequencies.get(" ".join(phrase), 0)) if text else 1.0
+        for phrase in (plan.terms or plan.query).phrases
+        for term in phrase
+    }

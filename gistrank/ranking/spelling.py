@@ -1,0 +1,67 @@
+"""Near spellings of a query's unknown words."""
+
+from collections.abc import Iterable, Mapping
+
+from gistrank.ranking.lexical import PROSE
+from gistrank.ranking.query import Query
+from gistrank.stores.protocol import NO_FILTERS, Generation, Phrase, TermQuery
+from gistrank.text.analysis import tokens
+
+SHORTEST = 4  # nearly every shorter word is within two edits of another
+MOST_WORDS = 8  # each costs a look through the index's terms
+SPELLINGS_A_WORD = 8
+
+
+def _correctable(terms: Iterable[str]) -> list[str]:
+    return [term for term in dict.fromkeys(terms) if len(term) >= SHORTEST - 1 and term.isalpha()]
+
+
+def near_spellings(generation: Generation, query: Query) -> list[Phrase]:
+    """Terms of the index that the query's words may stand for."""
+    words = _correctable(phrase[0] for phrase in query.words_only().phrases)[:MOST_WORDS]
+    return [(near,) for word in words for near in generation.near_terms(word, SPELLINGS_A_WORD)]
+
+
+def did_you_mean(generation: Generation, text: str, languages: Mapping[str, int]) -> str | None:
+    """The query with each word that no document has replaced by the nearest that one has."""
+    readings: dict[tuple[int, int], list[str]] = {}
+    for lang in languages:
+        for term, start, end in tokens(text, lang):
+            readings.setdefault((start, end), []).append(term)
+    terms = sorted({term for found in readings.values() for term in found})
+    statistics = generation.statistics(terms, PROSE).values()
+    known = {term for field in statistics for term, count in field.frequencies.items() if count}
+    unknown = [span for span, found in readings.items() if known.isdisjoint(found) and _correctable(found)]
+    suggestion, edge = text, len(text)
+    for start, end in sorted(unknown[:MOST_WORDS], reverse=True):
+        if end <= edge and (word := _respelt(generation, text[start:end], readings[start, end])):
+            suggestion, edge = suggestion[:start] + word + suggestion[end:], start
+    return suggestion if suggestion != text else None
+
+
+def _respelt(generation: Generation, word: str, readings: list[str]) -> str | None:
+    from rapidfuzz.distance import DamerauLevenshtein
+
+    word = word.lower()
+    near: dict[str, int] = {}
+    for term in dict.fromkeys(readings):
+        near |= generation.near_terms(term, 3)
+    options = [
+        (DamerauLevenshtein.distance(word, written), -documents, written)
+        for term, documents in near.items()
+        for written in _as_written(generation, term)
+    ]
+    allowed = 1 if len(word) <= SHORTEST else 2 if len(word) <= 8 else 3
+    return min(options)[2] if options and min(options)[0] <= allowed else None
+
+
+def _as_written(generation: Generation, term: str) -> set[str]:
+    """The index knows stems; users are offered words."""
+    ids = generation.match(TermQuery(((term,),), dict.fromkeys(PROSE, 1.0)), NO_FILTERS, 3).ids
+    words = set()
+    for document in generation.candidates(ids).values():
+        text = f"{document.title}\n{document.text}"
+        words |= {
+            text[start:end].lower() for found, start, end in tokens(text, document.lang) if found == term
+        }
+    return words
