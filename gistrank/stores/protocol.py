@@ -66,6 +66,7 @@ class Candidate:
     tokens: Mapping[Field, str]
     vector: "Vectors | None"
     similarity: float | None  # the best passage's cosine to the vector asked with; None if either is missing
+    lang: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +126,7 @@ class Generation(Protocol):
         """Every entry, in bounded memory; or at least all written after the checkpoint `since`."""
 
     def revision(self) -> Hashable:
-        """Cheap. Changes with this object's writes at once, and with others' within two seconds."""
+        """Cheap. Changes with this store's writes and rules at once, and with others' within two seconds."""
 
     def match(
         self, query: TermQuery | None, filters: Filters, limit: int, *, newest_first: bool = False
@@ -160,12 +161,13 @@ class Generation(Protocol):
         query: TermQuery | None = None,
         filters: Filters = NO_FILTERS,
         prefixes: Sequence[str] | None = None,
+        values: Sequence[str] | None = None,
         min_count: int = 1,
         limit: int | None = None,
     ) -> dict[str, int]:
         """Value -> matching documents that have it; the commonest first, then by value.
 
-        With `prefixes`, only values that start with one of them. With no `limit`, all.
+        With `prefixes`, only values that start with one of them; or with `values`, only those.
         """
 
 

@@ -239,14 +239,17 @@ def test_a_pool_holds_both_lists_with_their_candidates(tagged):
     assert (a.text, a.tokens["text"], a.url, a.published, list(a.tags)) == ("fox", "fox", "u", 10, ["z", "a"])
     assert (a.similarity, pool.candidates["b"].similarity) == pytest.approx((0.8, 0.6), abs=1e-3)
     assert (pool.candidates["unreadable"].similarity, pool.candidates["unreadable"].vector) == (None, None)
-    assert tagged.candidates(["a"])["a"].similarity is None
+    assert (tagged.candidates(["a"])["a"].similarity, a.lang) == (None, "en")
 
 
 def test_facets_count_live_documents(tagged):
     assert list(tagged.facet("tag").items()) == [("red", 2), ("big", 1), ("blue", 1), ("re.d|*", 1)]
     assert tagged.facet("tag", min_count=2) == tagged.facet("tag", limit=1) == {"red": 2}
     assert tagged.facet("tag", prefixes=["re.", "bl"]) == {"blue": 1, "re.d|*": 1}
-    assert tagged.facet("tag", prefixes=[]) == {}
+    assert tagged.facet("tag", prefixes=[]) == tagged.facet("tag", values=[]) == {}
+    assert tagged.facet("tag", values=["re", "red", "blue"]) == {"red": 2, "blue": 1}
+    assert tagged.facet("tag", query=words("fox"), values=["red", "blue"]) == {"red": 2}
+    assert tagged.facet("tag", query=words("fox"), prefixes=["b"]) == {"big": 1}
     assert tagged.facet("tag", query=words("hen")) == {"blue": 1}
     assert tagged.facet("meta", filters=Filters(until=15)) == {"k=v": 1}
 
@@ -264,7 +267,7 @@ def test_statistics_are_the_whole_index_s_and_follow_writes(live):
 
 
 def test_near_terms_are_within_two_edits(live):
-    live.write([entry("a", "jaguar jagger"), entry("b", "jaguar january", title="jaguars")])
+    live.write([entry("a", "jaguar jagger"), entry("b", "jaguar jacket", title="jaguars")])
     assert next(iter(live.near_terms("jagaur", 5).items())) == ("jaguar", 2)
     assert set(live.near_terms("jaguar", 5)) == {"jaguars", "jagger"}
     assert live.near_terms("xylophone", 5) == {}

@@ -1,8 +1,7 @@
 """One generation's documents: writes, and the answers that ranking asks for."""
 
 import json
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from sqlite3 import Connection
 from typing import Any
@@ -43,7 +42,8 @@ class SqliteGeneration:
     def check_current(self, db: Connection) -> None:
         """Raise unless this very generation is live or being filled."""
         row = db.execute(
-            "SELECT record FROM generations WHERE number = ? AND number >= (SELECT number FROM generations WHERE live)",
+            "SELECT record FROM generations WHERE number = ? "
+            "AND number >= (SELECT number FROM generations WHERE live)",
             [self._g],
         ).fetchone()
         if not row or IndexRecord(**json.loads(row[0])) != self.record:
@@ -71,7 +71,9 @@ class SqliteGeneration:
         with self._database.connection() as db:
             return self._last_change(db)
 
-    revision = checkpoint
+    def revision(self) -> Hashable:
+        with self._database.connection() as db:
+            return self._last_change(db), db.execute("SELECT max(number) FROM rules").fetchone()
 
     def scan(self, since: int | None = None) -> Iterator[Entry]:
         # A transaction for each page: one held throughout would make the write-ahead log grow without end.
@@ -137,7 +139,8 @@ class SqliteGeneration:
         with self._database.connection() as db:
             rows = db.execute(
                 f"""SELECT term, max(doc) FROM terms_{self._g} WHERE term >= ? AND term <= ?
-                    AND col IN ('title_tokens', 'text_tokens') AND abs(length(term) - ?) <= 2 GROUP BY term""",
+                    AND col IN ('title_tokens', 'text_tokens') AND abs(length(term) - ?) <= 2
+                    GROUP BY term""",
                 [term[:1], term[:1] + _LAST_CHARACTER, len(term)],
             ).fetchall()
         near = sorted((OSA.distance(term, other, score_cutoff=2), -count, other) for other, count in rows)
@@ -150,23 +153,30 @@ class SqliteGeneration:
         query: TermQuery | None = None,
         filters: Filters = NO_FILTERS,
         prefixes: Sequence[str] | None = None,
+        values: Sequence[str] | None = None,
         min_count: int = 1,
         limit: int | None = None,
     ) -> dict[str, int]:
         source, among = f"keywords_{self._g} WHERE", []
         if selected := selection(self._g, filters, query):
-            source = (
-                f"keywords_{self._g} INDEXED BY document_keywords_{self._g} WHERE doc IN ({selected[0]}) AND"
-            )
-            among = selected[1]
-        sql = f"""SELECT value, count(*) AS n FROM {source} facet = ? AND value BETWEEN ? AND ?
+            # By document; but for a few prefixes by value, where the plus keeps SQLite off the other index.
+            by = "WHERE +doc" if prefixes else f"INDEXED BY document_keywords_{self._g} WHERE doc"
+            source, among = f"keywords_{self._g} {by} IN ({selected[0]}) AND", selected[1]
+        if values is not None:
+            wanted, bounds = "value IN (SELECT value FROM json_each(?))", [[json.dumps(list(values))]]
+            wanted = f"+{wanted}" if selected else wanted
+        else:
+            starts = [""] if prefixes is None else prefixes
+            wanted, bounds = "value BETWEEN ? AND ?", [[start, start + _LAST_CHARACTER] for start in starts]
+        sql = f"""SELECT value, count(*) AS n FROM {source} facet = ? AND {wanted}
             GROUP BY value HAVING n >= ? ORDER BY n DESC, value LIMIT ?"""
         counts: dict[str, int] = {}
         with self._database.transaction() as db:
-            for prefix in [""] if prefixes is None else sorted(prefixes):
-                bounds = [name, prefix, prefix + _LAST_CHARACTER, min_count, -1 if limit is None else limit]
-                counts.update(db.execute(sql, among + bounds))
-        return dict(Counter(counts).most_common(limit))
+            for bound in bounds:
+                counts.update(
+                    db.execute(sql, [*among, name, *bound, min_count, -1 if limit is None else limit])
+                )
+        return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:limit])
 
     def _last_change(self, db: Connection) -> int:
         return int(db.execute(f"SELECT coalesce(max(change), 0) FROM entries_{self._g}").fetchone()[0])
@@ -200,7 +210,8 @@ class SqliteGeneration:
             passing, values = selection(g, filters) or ("", [])
             # The plus keeps SQLite from running the full-text query again for each document that passes.
             best = f"""SELECT rowid AS doc, -bm25(postings_{g}, {marks(FIELDS)}) AS score FROM postings_{g}
-                WHERE postings_{g} MATCH ? {passing and f"AND +rowid IN ({passing})"} ORDER BY score DESC, doc LIMIT ?"""
+                WHERE postings_{g} MATCH ? {passing and f"AND +rowid IN ({passing})"}
+                ORDER BY score DESC, doc LIMIT ?"""
             rows = db.execute(
                 f"SELECT id, score FROM ({best}) JOIN entries_{g} USING (doc) ORDER BY score DESC, doc",
                 [*(query.weights.get(field, 0) for field in FIELDS), expression(query), *values, limit],
@@ -220,17 +231,17 @@ class SqliteGeneration:
         g = self._g
         passages = "NULL" if vector is None else f"(SELECT vectors FROM passages_{g} p WHERE p.doc = e.doc)"
         rows = db.execute(
-            f"""SELECT id, title, text, url, published, tags, vector, {passages}, {TOKEN_COLUMNS}
+            f"""SELECT id, title, text, url, published, lang, tags, vector, {passages}, {TOKEN_COLUMNS}
                 FROM entries_{g} e JOIN content_{g} USING (doc) WHERE id IN ({marks(ids)})""",
             ids,
         )
         found = {}
-        for id_, title, text, url, published, tags, own, blob, *tokens in rows:
+        for id_, title, text, url, published, lang, tags, own, blob, *tokens in rows:
             similarity = None
             if blob and vector is not None:
                 similarity = max(np.frombuffer(blob, "<f4").reshape(-1, len(vector)).dot(vector).tolist())
             fields = dict(zip(FIELDS, tokens, strict=True))
             found[id_] = Candidate(
-                id_, title, text, url, published, json.loads(tags), fields, to_vector(own), similarity
+                id_, title, text, url, published, json.loads(tags), fields, to_vector(own), similarity, lang
             )
         return found

@@ -49,7 +49,8 @@ def write_entry(db: Connection, g: int, entry: Entry, change: int, rewrite: bool
 def read_entries(db: Connection, g: int, dimension: int, clause: str, arguments: list[Any]) -> list[Entry]:
     rows = db.execute(
         f"""SELECT doc, id, version, sender_versioned, source, details, fingerprint, published, url, tags,
-            title, text, vector, vectors, {TOKEN_COLUMNS} FROM entries_{g} LEFT JOIN sources_{g} USING (doc)
+            lang, title, text, vector, vectors, {TOKEN_COLUMNS}
+            FROM entries_{g} LEFT JOIN sources_{g} USING (doc)
             LEFT JOIN content_{g} USING (doc) LEFT JOIN passages_{g} USING (doc) WHERE {clause}""",
         arguments,
     )
@@ -61,12 +62,12 @@ def _entry(db: Connection, g: int, dimension: int, row: tuple[Any, ...]) -> Entr
     write = Write(id_, version, bool(sender_versioned), source and json.loads(source))
     if source is None:
         return Entry(write)
-    fingerprint, published, url, tags, title, text, vector, passages, *tokens = content
+    fingerprint, published, url, tags, lang, title, text, vector, passages, *tokens = content
     details = json.loads(details)
     enrichment = Enrichment(
         title=title,
         text=text,
-        lang=details["lang"],
+        lang=lang,
         keyphrases=tuple(map(Keyphrase.from_json, details["keyphrases"])),
         key_sentences=tuple(details["key_sentences"]),
         tokens=dict(zip(FIELDS, tokens, strict=True)),
@@ -83,9 +84,9 @@ def _entry(db: Connection, g: int, dimension: int, row: tuple[Any, ...]) -> Entr
 def _add_content(db: Connection, g: int, doc: int, entry: Entry, enrichment: Enrichment) -> None:
     tokens = [enrichment.tokens.get(field, "") for field in FIELDS]
     vector = None if enrichment.vector is None else _blob(enrichment.vector)
-    content = (doc, entry.url, _json(dict(entry.tags)), vector, *tokens, enrichment.title, enrichment.text)
+    tags = _json(dict(entry.tags))
+    content = (doc, enrichment.lang, entry.url, tags, vector, *tokens, enrichment.title, enrichment.text)
     details = {
-        "lang": enrichment.lang,
         "keyphrases": [keyphrase.to_json() for keyphrase in enrichment.keyphrases],
         "key_sentences": enrichment.key_sentences,
         "extra": enrichment.extra,

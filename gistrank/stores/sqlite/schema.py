@@ -27,10 +27,12 @@ GENERATION = (
         live INTEGER NOT NULL, fingerprint TEXT NOT NULL, published REAL)""",
     "CREATE INDEX dates_{g} ON entries_{g} (published, doc) WHERE live",
     f"""CREATE TABLE content_{{g}} (
-        doc INTEGER PRIMARY KEY, url TEXT, tags TEXT, vector BLOB, {TOKEN_COLUMNS}, title TEXT, text TEXT)""",
+        doc INTEGER PRIMARY KEY, lang TEXT, url TEXT, tags TEXT, vector BLOB, {TOKEN_COLUMNS},
+        title TEXT, text TEXT)""",
     "CREATE TABLE sources_{g} (doc INTEGER PRIMARY KEY, source TEXT NOT NULL, details TEXT NOT NULL)",
     "CREATE TABLE passages_{g} (doc INTEGER PRIMARY KEY, vectors BLOB NOT NULL)",
-    "CREATE TABLE keywords_{g} (facet TEXT, value TEXT, doc INTEGER, PRIMARY KEY (facet, value, doc)) WITHOUT ROWID",
+    """CREATE TABLE keywords_{g} (
+        facet TEXT, value TEXT, doc INTEGER, PRIMARY KEY (facet, value, doc)) WITHOUT ROWID""",
     "CREATE INDEX document_keywords_{g} ON keywords_{g} (doc, facet, value)",
     "CREATE TABLE lengths_{g} (field TEXT PRIMARY KEY, documents INTEGER NOT NULL, tokens INTEGER NOT NULL)",
     f"""CREATE VIRTUAL TABLE postings_{{g}} USING fts5 ({TOKEN_COLUMNS},

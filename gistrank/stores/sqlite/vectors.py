@@ -15,7 +15,7 @@ _LOAD_BATCH = 2048  # documents
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    """The documents that have passages, in ascending `docs` order; replaced ones stay, but are not `alive`."""
+    """The documents that have passages, by ascending `doc`. Replaced ones stay, but are not `alive`."""
 
     rows: Vectors
     owners: NDArray[np.intp]  # each row's place among the documents
