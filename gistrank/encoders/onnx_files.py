@@ -33,7 +33,7 @@ def prepared_folder() -> Path:
     except OSError as error:
         if not folder.is_dir():  # else another process was first
             raise ModelError(
-                f"cannot keep the model in {folder.parent}: {error}; set HF_HOME to a folder that can be written"
+                f"cannot keep the model in {folder.parent}: {error}; set HF_HOME to a writable folder"
             ) from None
     return folder
 
@@ -48,8 +48,9 @@ def _fetch(file: str, folder: Path) -> str:
         return str(hf_hub_download(_REPOSITORY, file))
     except Exception as error:  # the client lets its HTTP library's errors through
         raise ModelError(
-            f"cannot download the model {_REPOSITORY} from Hugging Face ({type(error).__name__}). Connect once "
-            f"with HF_HUB_OFFLINE unset, set HF_ENDPOINT to a mirror, or copy {folder} from a machine that has it"
+            f"cannot download the model {_REPOSITORY} from Hugging Face ({type(error).__name__}). "
+            "Connect once with HF_HUB_OFFLINE unset, set HF_ENDPOINT to a mirror, "
+            f"or copy {folder} from a machine that has it"
         ) from error
 
 
@@ -67,12 +68,7 @@ def _prepare(source: str, folder: Path) -> None:
     np.save(folder / TABLE, table)
     np.save(folder / TABLE_SCALE, np.array([scale, zero], np.float32))
 
-    producers = {node.output[0]: node for node in graph.node}
-    for softmax in [node for node in graph.node if node.op_type == "Softmax"]:
-        # Windows run singly, so nothing is padded and the step that adds the mask can go.
-        masking = producers[softmax.input[0]]
-        softmax.input[0] = masking.input[0]
-        graph.node.remove(masking)
+    for softmax in (node for node in graph.node if node.op_type == "Softmax"):
         graph.output.append(
             onnx.helper.make_tensor_value_info(softmax.output[0], onnx.TensorProto.FLOAT, None)
         )

@@ -66,7 +66,7 @@ class Tokenizer:
         return np.concatenate([ids[: own[0]], self.tokenize(prompt.rstrip(" ")).ids]), ids[own[-1] + 1 :]
 
     def readable(self, ids: Indices) -> bool:
-        """Whether most of these tokens, punctuation aside, mean something to the model.
+        """Whether at least half of these tokens, punctuation aside, mean something to the model.
 
         The unknown token does not, nor does a letter of a script that the vocabulary can only spell out.
         To such a model, all texts in that script look alike.
@@ -74,7 +74,7 @@ class Tokenizer:
         for token in set(ids[self._kinds[ids] == _UNSEEN].tolist()):
             self._kinds[token] = self._kind(token)
         counts = np.bincount(self._kinds[ids], minlength=_FOREIGN + 1)
-        return bool(counts[_KNOWN] > counts[_FOREIGN])
+        return bool(counts[_KNOWN] >= max(counts[_FOREIGN], 1))
 
     def _kind(self, token: int) -> int:
         text = self._backend.decode([token])

@@ -50,7 +50,7 @@ def test_threads_share_one_encoder():
 
 
 def test_a_missing_folder_is_named(tmp_path):
-    with pytest.raises(ModelError, match="no model folder .*absent"):
+    with pytest.raises(ModelError, match=r"no model folder .*absent"):
         load_encoder(tmp_path / "absent")
 
 

@@ -71,6 +71,16 @@ def test_both_encoders_give_like_spans_attention_and_tables(under_torch):
             assert np.abs(one.attention - other.attention).sum() < 0.15 * other.attention.sum()
 
 
+def test_half_precision_gives_the_same_results(under_torch):
+    halved, batch = TorchEncoder(DEFAULT_MODEL), windows(under_torch)
+    halved._model.half()  # as on a GPU
+    ours, theirs = (encoder.encode(batch, attention_layer=-1) for encoder in (halved, under_torch))
+    for one, other in zip(ours, theirs, strict=True):
+        assert one.vector.dtype == one.spans.dtype == one.attention.dtype == np.float32
+        assert one.vector @ other.vector > 0.999
+        assert one.attention == pytest.approx(other.attention, rel=0.05)
+
+
 @pytest.mark.parametrize(
     "kind", ["bert", "camembert", "distilbert", "electra", "mpnet", "roberta", "xlm-roberta"]
 )
@@ -112,7 +122,7 @@ def test_a_network_with_rotary_positions_embeds_without_attention(tmp_path, refe
 
 
 def test_a_folder_with_no_model_gives_the_way_out(tmp_path):
-    with pytest.raises(ModelError, match="cannot load the model .* --model"):
+    with pytest.raises(ModelError, match=r"cannot load the model .* --model"):
         load_encoder(tmp_path)
 
 
