@@ -63,7 +63,7 @@ def plain_name(name: str) -> str:
 def check_id(value: object, settings: Settings) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).strip():
         raise InputError(f"id must be a non-empty string or a whole number, not {value!r:.60}")
-    if len(_utf8(str(value))) > settings.max_id_bytes:
+    if len(utf8(str(value), "the id")) > settings.max_id_bytes:
         raise LimitError(f"id is over {settings.max_id_bytes} bytes (GISTRANK_MAX_ID_BYTES)")
     return str(value)
 
@@ -84,7 +84,9 @@ def check_source(record: Mapping[str, Any] | Document, settings: Settings) -> Js
         raise InputError(f"a document must be an object with a text, not {type(record).__name__}")
     _check_depth(record, settings.max_metadata_depth)
     try:
-        encoded = _utf8(json.dumps(dict(record), ensure_ascii=False, allow_nan=False, default=_date_text))
+        encoded = utf8(
+            json.dumps(dict(record), ensure_ascii=False, allow_nan=False, default=_date_text), "it"
+        )
     except InputError:
         raise
     except (TypeError, ValueError) as error:
@@ -228,8 +230,10 @@ def _date_text(value: object) -> str:
     raise TypeError(f"a value of type {type(value).__name__} cannot be stored")
 
 
-def _utf8(text: str) -> bytes:
+def utf8(text: str, name: str) -> bytes:
     try:
         return text.encode()
     except UnicodeEncodeError as error:
-        raise InputError(f"holds a lone surrogate ({text[error.start]!a}), which is not text") from None
+        raise InputError(
+            f"{name} holds a lone surrogate ({text[error.start]!a}), which is not text"
+        ) from None

@@ -90,7 +90,7 @@ class Outcome:
 
     id: str
     status: Status
-    cause: str = ""  # why it failed or was superseded
+    cause: str = ""  # why it failed; or why it was superseded, unless by a newer version
     existed: bool = False  # a live document had this id before
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 Paths = Annotated[list[str], Argument(metavar="PATH...", help="Files, folders, or - for standard input.")]
 StoreOption = Annotated[
@@ -24,3 +24,10 @@ FieldOption = Annotated[
     list[str] | None,
     Option("--field", metavar="OURS=THEIRS", help="Read a field from another key or column: text=story."),
 ]
+
+
+def pairs(given: list[str] | None) -> dict[str, str]:
+    """What `--field` was given."""
+    if not all("=" in pair for pair in given or []):
+        raise BadParameter("write it as OURS=THEIRS, such as text=story", param_hint="--field")
+    return {ours.strip().lower(): theirs for ours, _, theirs in (pair.partition("=") for pair in given or [])}

@@ -1,0 +1,98 @@
+"""`ingest`, `get`, `delete` and `export`."""
+
+from typing import Annotated
+
+import typer
+
+from gistrank.cli.options import BrokerOption, FieldOption, JsonOption, ModelOption, Paths, StoreOption, pairs
+from gistrank.cli.output import print_json, print_rejection
+from gistrank.cli.progress import conclude, progress_bar
+from gistrank.errors import InputError, NotFoundError
+
+commands = typer.Typer()
+
+QueueOption = Annotated[bool, typer.Option("--queue", help="Hand the work to the workers.")]
+WaitOption = Annotated[bool, typer.Option("--wait", help="With --queue: wait until the workers are done.")]
+
+
+@commands.command()
+def ingest(
+    paths: Paths,
+    queue: QueueOption = False,
+    wait: WaitOption = False,
+    field: FieldOption = None,
+    store: StoreOption = None,
+    broker: BrokerOption = None,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Enrich documents and index them."""
+    from gistrank.index import Index
+    from gistrank.ingest.readers import read
+
+    _check_wait(queue, wait)
+    with Index(store, broker=broker, model=model) as index:
+        records = read(paths, pairs(field))
+        if queue:
+            from gistrank.cli.queue import submit
+            from gistrank.indexing.accepting import accept_all
+
+            submit(index, accept_all(records, index.settings), wait=wait, as_json=as_json)
+            return
+        with progress_bar("Indexing") as progress:
+            report = index.ingest(records, progress)
+    conclude(report, as_json)
+
+
+@commands.command()
+def get(id: str, store: StoreOption = None, as_json: JsonOption = False) -> None:
+    """Print a stored document with its keyphrases, as JSON."""
+    from gistrank.index import Index
+
+    with Index(store) as index:
+        if not (document := index.get(id)):
+            raise NotFoundError(f"{index.store.location} has no document {id!r}")
+    print_json(document)
+
+
+@commands.command()
+def delete(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    version: Annotated[int | None, typer.Option(help="For ids that their sender versions.")] = None,
+    queue: QueueOption = False,
+    wait: WaitOption = False,
+    store: StoreOption = None,
+    broker: BrokerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Delete documents."""
+    from gistrank.index import Index
+
+    _check_wait(queue, wait)
+    with Index(store, broker=broker) as index:
+        if queue:
+            from gistrank.cli.queue import submit
+            from gistrank.indexing.accepting import Accepted, accept_delete
+
+            deletes = [Accepted(id_, accept_delete(id_, version, index.settings)) for id_ in ids]
+            submit(index, deletes, wait=wait, as_json=as_json)
+            return
+        report = index.delete(*ids, version=version)
+    for rejection in report.rejected + report.conflicts:
+        print_rejection(rejection)
+    conclude(report, as_json)
+
+
+@commands.command()
+def export(store: StoreOption = None, as_json: JsonOption = False) -> None:
+    """Print every document with its keyphrases, as JSON Lines that `ingest` reads back."""
+    from gistrank.index import Index
+
+    with Index(store) as index:
+        for document in index.export():
+            print_json(document)
+
+
+def _check_wait(queue: bool, wait: bool) -> None:
+    if wait and not queue:
+        raise InputError("--wait goes with --queue")

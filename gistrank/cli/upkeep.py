@@ -1,0 +1,57 @@
+"""`reindex` and `doctor`."""
+
+from typing import Annotated
+
+import typer
+
+from gistrank.cli.options import BrokerOption, JsonOption, ModelOption, StoreOption
+from gistrank.cli.output import NOTHING_DONE, plain, print_json, print_table
+from gistrank.cli.progress import conclude, progress_bar
+
+commands = typer.Typer()
+
+
+@commands.command()
+def reindex(
+    source: Annotated[
+        str | None,
+        typer.Option("--from", help="Take in this other index: gistrank's, or any on OpenSearch."),
+    ] = None,
+    store: StoreOption = None,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Enrich every stored document again, with no downtime."""
+    from gistrank.index import Index
+    from gistrank.stores.protocol import NO_FILTERS
+
+    with Index(store, model=model) as index:
+        live = None if source else index.store.live()
+        with progress_bar("Reindexing", live and live.match(None, NO_FILTERS, 0).total) as progress:
+            report = index.reindex(source=source, progress=progress)
+    conclude(report, as_json)
+
+
+@commands.command()
+def doctor(
+    store: StoreOption = None,
+    broker: BrokerOption = None,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check the store, the index, the model, the broker and the workers."""
+    from gistrank.index import Index
+    from gistrank.workers.checkup import checks
+
+    with Index(store, broker=broker, model=model) as index:
+        findings = list(checks(index))
+    if as_json:
+        for name, passed, detail in findings:
+            print_json({"check": name, "ok": passed, "detail": detail})
+    else:
+        marks = {True: plain("ok", "green"), False: plain("FAILED", "red")}
+        print_table(
+            ["Check", "", "Found"], [(name, marks[passed], detail) for name, passed, detail in findings]
+        )
+    if not all(passed for _, passed, _ in findings):
+        raise SystemExit(NOTHING_DONE)

@@ -1,0 +1,1 @@
+"""Accepting writes, applying them to a store, and rebuilding an index."""
