@@ -1,0 +1,123 @@
+"""Entries as OpenSearch documents, and back.
+
+All that ranking needs of a document is packed in one binary field, its card. The server reads that from doc
+values as it is, where `_source` would have to be decompressed, parsed and filtered for each hit. A card is:
+
+    4 bytes    n, the number of vectors, little-endian
+    n vectors  little-endian float32: the document's, then its passages', left out if the only one equals it
+    the rest   JSON in UTF-8: [title, text, url, published, lang, tags, tokens]
+"""
+
+import json
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from pydantic_core import from_json
+
+from gistrank.dates import iso
+from gistrank.records import Enrichment, Entry, Json, Keyphrase, Vectors, Write
+from gistrank.stores.opensearch.client import encode
+from gistrank.stores.protocol import Candidate
+
+ENTRY_FIELDS = "sender_versioned,version,source,details,card,facets,key_sentences"
+_FLOAT = np.dtype("<f4")
+# A cosine ignores scale, and whole numbers are several times as quick to write and read as floats.
+_VECTOR_SCALE = 1e6
+
+
+def whole_numbers(vectors: Vectors) -> Any:
+    """Unit vectors as the k-NN plugin is given them."""
+    return np.rint(vectors * _VECTOR_SCALE).astype(int).tolist()
+
+
+def to_document(entry: Entry, knn: bool) -> Json:
+    write, enrichment = entry.write, entry.enrichment
+    document: Json = {
+        "id": write.id,
+        "version": write.version,
+        "sender_versioned": write.sender_versioned,
+        "deleted": enrichment is None,
+    }
+    if enrichment is None:
+        return document
+    keyphrases = enrichment.keyphrases
+    details = {
+        "fingerprint": entry.fingerprint,
+        "keyphrases": [keyphrase.to_json() for keyphrase in keyphrases],
+        "extra": enrichment.extra,
+    }
+    source, card = json.dumps(write.source, ensure_ascii=False), _pack(entry, enrichment)
+    document |= {
+        "title": enrichment.title,
+        "text": enrichment.text,
+        "url": entry.url,
+        "lang": enrichment.lang,
+        "published": None if entry.published is None else iso(entry.published),
+        "tags": list(entry.tags.values()),
+        "keyphrases": [keyphrase.text for keyphrase in keyphrases],
+        "aliases": [a.text for keyphrase in keyphrases for a in keyphrase.aliases if a.kind != "similar"],
+        "key_sentences": enrichment.key_sentences,
+        "timestamp": entry.published,
+        "tokens": dict(enrichment.tokens),
+        "facets": {facet: list(values) for facet, values in entry.keywords.items()},
+        "size": len(source) + len(card),
+        "source": source,
+        "details": json.dumps(details, ensure_ascii=False),
+        "card": card,
+    }
+    if knn:
+        document["passages"] = [{"vector": row} for row in whole_numbers(enrichment.passages) if any(row)]
+    return document
+
+
+def to_entry(id_: str, document: Json, dimension: int) -> Entry:
+    source = json.loads(document["source"]) if "source" in document else None
+    write = Write(id_, document["version"], document["sender_versioned"], source)
+    if source is None:
+        return Entry(write)
+    rows, (title, text, url, published, lang, tags, tokens) = _unpack(document["card"], dimension)
+    details = json.loads(document["details"])
+    enrichment = Enrichment(
+        title=title,
+        text=text,
+        lang=lang,
+        keyphrases=tuple(map(Keyphrase.from_json, details["keyphrases"])),
+        key_sentences=tuple(document.get("key_sentences", ())),
+        tokens=tokens,
+        vector=rows[0] if len(rows) else None,
+        passages=_passages(rows),
+        extra=details["extra"],
+    )
+    return Entry(write, enrichment, details["fingerprint"], url, published, tags, document.get("facets", {}))
+
+
+def to_candidates(cards: Mapping[str, str], dimension: int, vector: "Vectors | None") -> dict[str, Candidate]:
+    found = {}
+    for id_, card in cards.items():
+        rows, (title, text, url, published, lang, tags, tokens) = _unpack(card, dimension)
+        own = rows[0] if len(rows) else None
+        similarity = None if own is None or vector is None else max(_passages(rows).dot(vector).tolist())
+        found[id_] = Candidate(id_, title, text, url, published, tags, tokens, own, similarity, lang)
+    return found
+
+
+def _pack(entry: Entry, enrichment: Enrichment) -> str:
+    rows = [] if enrichment.vector is None else [enrichment.vector]
+    if not np.array_equal(rows, enrichment.passages):
+        rows.extend(enrichment.passages)
+    fields: list[Any] = [enrichment.title, enrichment.text, entry.url, entry.published]
+    fields += [enrichment.lang, dict(entry.tags), dict(enrichment.tokens)]
+    card = len(rows).to_bytes(4, "little") + np.array(rows, _FLOAT).tobytes() + encode(fields)
+    return b2a_base64(card, newline=False).decode()
+
+
+def _unpack(card: str, dimension: int) -> tuple[Vectors, list[Any]]:
+    packed = a2b_base64(card + "==")  # doc values come without their padding
+    rows = np.ndarray((int.from_bytes(packed[:4], "little"), dimension), _FLOAT, packed, 4)
+    return rows, from_json(packed[4 + rows.nbytes :])
+
+
+def _passages(rows: Vectors) -> Vectors:
+    return rows[1:] if len(rows) > 1 else rows

@@ -1,0 +1,43 @@
+"""The documents of an index that gistrank did not make, for `reindex --from`."""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
+
+from gistrank.errors import GistrankError, NotFoundError, StoreError
+from gistrank.records import Json
+from gistrank.settings import Settings
+from gistrank.stores.opensearch.client import WRITE_SECONDS, Client
+
+_PAGE = 100
+_KEEP_OPEN = "2h"  # between two pages, each of which the reader enriches
+
+
+def foreign_records(settings: Settings) -> Iterator[Json]:
+    """Each document as the index held it when the reading began, with its `_id` as `id`."""
+    with closing(Client(settings)) as client:
+        location = f"{client.server}/{client.address.index}"
+        search = {"size": _PAGE, "sort": ["_doc"]}
+        page = client.find("POST", f"/{client.address.index}/_search", search, scroll=_KEEP_OPEN)
+        if page is None:
+            raise NotFoundError(f"there is no index at {location}")
+        try:
+            while True:
+                if page["_shards"]["successful"] < page["_shards"]["total"]:
+                    raise client.failure(503, f"some shards of {client.address.index} did not answer")
+                if not page["hits"]["hits"]:
+                    return
+                yield from (_record(hit, location) for hit in page["hits"]["hits"])
+                cursor = {"scroll": _KEEP_OPEN, "scroll_id": page["_scroll_id"]}
+                page = client.request("POST", "/_search/scroll", cursor, timeout=WRITE_SECONDS)
+        finally:
+            with suppress(GistrankError):
+                client.request("DELETE", "/_search/scroll", {"scroll_id": page.get("_scroll_id", "")})
+
+
+def _record(hit: Json, location: str) -> Json:
+    if "_source" not in hit:
+        raise StoreError(f"{location} does not keep its documents' `_source`, so they cannot be read back")
+    source, id_ = hit["_source"], hit["_id"]
+    # Only `_id` is sure to be unique. An `id` of the document's own that differs stays, as metadata.
+    differs = "id" in source and str(source["id"]) != id_
+    return {**source, **({"source_id": source["id"]} if differs else {}), "id": id_}

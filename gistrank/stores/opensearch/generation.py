@@ -1,0 +1,295 @@
+"""One generation's documents: writes, and the answers that ranking asks for."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from gistrank.errors import GistrankError, StaleGenerationError, StoreError, UnavailableError
+from gistrank.records import Entry, Facet, Field, Json, Outcome, Vectors
+from gistrank.stores.opensearch import queries
+from gistrank.stores.opensearch.bulk import BulkWrite
+from gistrank.stores.opensearch.client import WRITE_SECONDS, Client, RefusedError, encode
+from gistrank.stores.opensearch.entries import ENTRY_FIELDS, to_candidates, to_entry
+from gistrank.stores.opensearch.facets import FacetCount
+from gistrank.stores.opensearch.recent import Recent
+from gistrank.stores.opensearch.rules import RuleList
+from gistrank.stores.protocol import (
+    MAX_DEPTH,
+    NO_FILTERS,
+    Candidate,
+    FieldStatistics,
+    Filters,
+    IndexRecord,
+    Pool,
+    Ranked,
+    TermQuery,
+)
+
+_PAGE = 500  # entries read at a time
+_PAGE_SIZE = 8_000_000  # or fewer, once they hold this many characters
+
+
+class OpenSearchGeneration:
+    def __init__(
+        self,
+        client: Client,
+        index: str,
+        meta: Json,
+        shards: int,
+        rules: RuleList,
+        on_stale: Callable[[], None],
+    ) -> None:
+        self.index = index
+        self.record = IndexRecord(**meta["record"])
+        self.has_vector_search: bool = meta["knn"]
+        # Unique to this generation, and removed when it is replaced: a stale writer cannot write.
+        self.write_alias: str = meta["write_alias"]
+        self._client, self._shards, self._rules, self._on_stale = client, shards, rules, on_stale
+        self._revision = Recent(self._read_revision)
+
+    def write(
+        self, entries: Sequence[Entry], *, rewrite: bool = False, refresh: bool = True
+    ) -> list[Outcome]:
+        bulk = BulkWrite(self._client, self.write_alias, knn=self.has_vector_search, rewrite=rewrite)
+        try:
+            with self._current():
+                outcomes = bulk.run(entries)
+        except UnavailableError as error:
+            # A write that was under way during a promotion meets the block that follows it.
+            if "cluster_block" in str(error) and not self._takes_writes():
+                raise self._stale() from None
+            raise
+        finally:
+            self._revision.forget()
+        if refresh and entries:
+            self.refresh()
+        return outcomes
+
+    def refresh(self) -> None:
+        self._check_shards(self._request("POST", "_refresh", timeout=WRITE_SECONDS))
+        self._revision.forget()
+
+    def get(self, ids: Sequence[str]) -> dict[str, Entry]:
+        found = {}
+        for start in range(0, len(ids), _PAGE):
+            page = {"ids": list(ids[start : start + _PAGE])}
+            answer = self._request(
+                "POST", "_mget", page, _source_includes=ENTRY_FIELDS, timeout=WRITE_SECONDS
+            )
+            for hit in self._parts(answer["docs"]):
+                if hit["found"]:
+                    found[hit["_id"]] = to_entry(hit["_id"], hit["_source"], self.record.dimension)
+        return found
+
+    def checkpoint(self) -> int:
+        """The lowest sequence number that some shard has not finished. Each shard counts its own writes."""
+        answer = self._request("GET", "_stats/docs", level="shards")
+        shards = answer["indices"].get(self.index, {}).get("shards", {})
+        if len(shards) < self._shards:
+            raise UnavailableError(f"{self._client.server}: some shards of {self.index} are not ready")
+        return 1 + min(
+            int(copy["seq_no"]["local_checkpoint"]) for copies in shards.values() for copy in copies
+        )
+
+    def scan(self, since: int | None = None) -> Iterator[Entry]:
+        # In the order of ids, with no cursor on the server, which a slow reader or a restart would lose.
+        self.refresh()
+        query = {"match_all": {}} if since is None else {"range": {"_seq_no": {"gte": since}}}
+        search: Json = {"query": query, "sort": ["id"], "size": _PAGE, "track_total_hits": False}
+        search |= {"stored_fields": "_none_", "docvalue_fields": ["size"]}
+        while hits := self._search(search)["hits"]["hits"]:
+            ids, size = [], 0
+            for hit in hits:
+                ids.append(hit["sort"][0])
+                size += hit.get("fields", {}).get("size", [0])[0]
+                if size > _PAGE_SIZE or hit is hits[-1]:
+                    yield from self.get(ids).values()
+                    ids, size = [], 0
+            search["search_after"] = hits[-1]["sort"]
+
+    def revision(self) -> Hashable:
+        return self._revision.get(), len(self._rules)
+
+    def match(
+        self, query: TermQuery | None, filters: Filters, limit: int, *, newest_first: bool = False
+    ) -> Ranked:
+        answer = self._search(queries.lexical_search(query, filters, limit, newest_first), scored=True)
+        return _lexical(answer["hits"], newest_first)
+
+    def nearest(self, vector: Vectors, filters: Filters, limit: int, *, floor: float) -> Ranked:
+        if not self.has_vector_search:
+            raise StoreError(
+                f"semantic search needs OpenSearch's k-NN plugin, which {self._client.server} lacked when "
+                "the index was made; install it and run `gistrank reindex`, or search in another mode"
+            )
+        return _semantic(self._search(queries.vector_search(vector, filters, limit, floor))["hits"])
+
+    def candidates(self, ids: Sequence[str], vector: "Vectors | None" = None) -> dict[str, Candidate]:
+        answers = []
+        for start in range(0, len(ids), MAX_DEPTH):
+            page = frozenset(ids[start : start + MAX_DEPTH])
+            answers.append(
+                self._search(queries.lexical_search(None, Filters(ids=page), len(page)) | queries.CARDS)
+            )
+        return self._candidates(answers, vector)
+
+    def pool(
+        self, query: TermQuery | None, vector: "Vectors | None", filters: Filters, size: int, *, floor: float
+    ) -> Pool:
+        searches = {}
+        if query is not None:
+            searches["lexical"] = queries.lexical_search(query, filters, size) | queries.CARDS
+        if vector is not None and self.has_vector_search:
+            searches["semantic"] = queries.vector_search(vector, filters, size, floor) | queries.CARDS
+        answers = self._search_all(searches)
+        return Pool(
+            _lexical(answers["lexical"]["hits"]) if "lexical" in answers else Ranked(),
+            _semantic(answers["semantic"]["hits"]) if "semantic" in answers else Ranked(),
+            self._candidates(list(answers.values()), vector),
+        )
+
+    def statistics(self, terms: Sequence[str], fields: Sequence[Field]) -> dict[Field, FieldStatistics]:
+        """From the term vectors of a made-up document, which each shard answers for itself."""
+        if not fields:
+            return {}
+        wanted = {
+            "doc": {"tokens": dict.fromkeys(fields, " ".join(terms) or "any")},
+            "fields": [f"tokens.{field}" for field in fields],
+            "term_statistics": True,
+            "positions": False,
+            "offsets": False,
+        }
+        each_shard = {"docs": [wanted | {"routing": routing} for routing in self._routings]}
+        # A real-time reading counts documents that a search does not see yet.
+        shards = self._parts(self._request("POST", "_mtermvectors", each_shard, realtime="false")["docs"])
+        return {
+            field: _summed([shard["term_vectors"][f"tokens.{field}"] for shard in shards], terms)
+            for field in fields
+        }
+
+    def near_terms(self, term: str, limit: int) -> dict[str, int]:
+        from rapidfuzz.distance import OSA
+
+        options = {"size": max(5 * limit, 50), "suggest_mode": "always", "min_word_length": 1}
+        options |= {"accuracy": 0, "max_term_freq": 10**9}
+        suggest = {
+            field: {"text": term, "term": options | {"field": f"tokens.{field}"}}
+            for field in ("title", "text")
+        }
+        counts: Counter[str] = Counter()
+        for words in self._search({"size": 0, "suggest": suggest})["suggest"].values():
+            counts |= Counter({near["text"]: near["freq"] for word in words for near in word["options"]})
+        order = sorted(counts, key=lambda other: (OSA.distance(term, other), -counts[other], other))
+        return {other: counts[other] for other in order[:limit]}
+
+    def facet(
+        self,
+        name: Facet,
+        *,
+        query: TermQuery | None = None,
+        filters: Filters = NO_FILTERS,
+        prefixes: Sequence[str] | None = None,
+        values: Sequence[str] | None = None,
+        min_count: int = 1,
+        limit: int | None = None,
+    ) -> dict[str, int]:
+        counting = FacetCount(self._search, f"facets.{name}", self._shards, max(min_count, 1), limit)
+        return counting.among(queries.selection(query, filters), prefixes, values)
+
+    @cached_property
+    def _routings(self) -> list[str]:
+        """A routing value that leads to each shard."""
+        found: dict[int, str] = {}
+        for routing in map(str, count()):
+            ((copy, *_),) = self._request("GET", "_search_shards", routing=routing)["shards"]
+            found[copy["shard"]] = routing
+            if len(found) == self._shards:
+                break
+        return list(found.values())
+
+    def _read_revision(self) -> Hashable:
+        totals = self._request("GET", "_stats/indexing,refresh")["_all"]["total"]
+        if not totals:
+            raise UnavailableError(f"{self._client.server}: the shards of {self.index} are not ready")
+        return totals["indexing"]["index_total"], totals["refresh"]["external_total"]
+
+    def _takes_writes(self) -> bool:
+        return self.write_alias in self._request("GET", "_alias")[self.index]["aliases"]
+
+    def _candidates(self, answers: list[Json], vector: "Vectors | None") -> dict[str, Candidate]:
+        cards = {hit["sort"][1]: hit["fields"]["card"][0] for a in answers for hit in a["hits"]["hits"]}
+        return to_candidates(cards, self.record.dimension, vector)
+
+    def _options(self, scored: bool) -> Json:
+        # By default each shard scores by its own statistics, and one that fails is left out in silence.
+        whole = {"search_type": "dfs_query_then_fetch"} if scored and self._shards > 1 else {}
+        return whole | {"allow_partial_search_results": "false"}
+
+    def _search(self, search: Json, scored: bool = False) -> Any:
+        return self._request("POST", "_search", search, **self._options(scored))
+
+    def _search_all(self, searches: dict[str, Json]) -> dict[str, Json]:
+        if len(searches) < 2:
+            return {name: self._search(search, name == "lexical") for name, search in searches.items()}
+        lines = [
+            part for name, search in searches.items() for part in (self._options(name == "lexical"), search)
+        ]
+        answer = self._request("POST", "_msearch", b"".join(encode(line) + b"\n" for line in lines))
+        return dict(zip(searches, self._parts(answer["responses"]), strict=True))
+
+    def _request(self, method: str, action: str, body: Json | bytes | None = None, **options: Any) -> Any:
+        with self._current():
+            return self._client.request(method, f"/{self.index}/{action}", body, **options)
+
+    def _parts(self, parts: list[Json]) -> list[Json]:
+        """The answers within one reply, which fail one by one, and not always with a status."""
+        for part in parts:
+            if error := part.get("error"):
+                missing = error.get("type") == "index_not_found_exception"
+                raise self._stale() if missing else self._client.failure(part.get("status", 503), error)
+        return parts
+
+    def _check_shards(self, answer: Json) -> None:
+        if answer["_shards"]["failed"] or answer["_shards"]["successful"] < self._shards:
+            raise UnavailableError(f"{self._client.server}: some shards of {self.index} are not ready")
+
+    @contextmanager
+    def _current(self) -> Iterator[None]:
+        try:
+            yield
+        except RefusedError as error:
+            if error.kind == "index_not_found_exception":
+                raise self._stale() from None
+            raise
+
+    def _stale(self) -> GistrankError:
+        self._on_stale()
+        client = self._client
+        return StaleGenerationError(
+            f"{client.server}/{client.address.index} was reindexed or removed meanwhile"
+        )
+
+
+def _lexical(hits: Json, newest_first: bool = False) -> Ranked:
+    orders = [hit["sort"] for hit in hits["hits"]]
+    scores = [0.0 if newest_first else score for score, _ in orders]
+    return Ranked([id_ for _, id_ in orders], scores, hits["total"]["value"])
+
+
+def _semantic(hits: Json) -> Ranked:
+    orders = [hit["sort"] for hit in hits["hits"]]
+    return Ranked([id_ for _, id_ in orders], [queries.cosine(score) for score, _ in orders], len(orders))
+
+
+def _summed(shards: list[Json], terms: Sequence[str]) -> FieldStatistics:
+    frequencies = {
+        term: sum(shard["terms"].get(term, {}).get("doc_freq", 0) for shard in shards) for term in terms
+    }
+    return FieldStatistics(
+        documents=sum(shard["field_statistics"]["doc_count"] for shard in shards),
+        tokens=sum(shard["field_statistics"]["sum_ttf"] for shard in shards),
+        frequencies={term: frequency for term, frequency in frequencies.items() if frequency},
+    )
