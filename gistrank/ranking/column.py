@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 Counts = NDArray[np.intp]
 
 GAP = "  "  # between two runs of terms: no phrase crosses it, and it adds nothing to a length
+_SCANS_A_SORT = 200  # sorting the positions by term costs about as much as this many scans
 
 
 def term_codes(tokens: str) -> NDArray[np.int64]:
@@ -29,13 +30,18 @@ class Column:
 
     def __init__(self, tokens: Sequence[str], texts: Sequence[str], langs: Sequence[str]) -> None:
         self.tokens, self.texts, self.langs = tokens, texts, langs
+        self._scans = 0
 
     def __len__(self) -> int:
         return len(self.tokens)
 
     def positions(self, term: str) -> Counts:
         """Where the term stands, ascending."""
-        return (self._codes == hash(term)).nonzero()[0]
+        if self._scans < _SCANS_A_SORT:
+            self._scans += 1
+            return (self._codes == hash(term)).nonzero()[0]
+        order, codes = self._sorted
+        return order[codes.searchsorted(hash(term)) : codes.searchsorted(hash(term), "right")]
 
     def occurrences(self, phrase: Phrase) -> Counts:
         """Where the phrase starts: its terms stand at consecutive positions from there."""
@@ -70,6 +76,11 @@ class Column:
     @cached_property
     def _codes(self) -> NDArray[np.int64]:
         return term_codes(GAP.join([*self.tokens, ""]))[:-1]
+
+    @cached_property
+    def _sorted(self) -> tuple[Counts, NDArray[np.int64]]:
+        order = self._codes.argsort(kind="stable")
+        return order, self._codes[order]
 
     @cached_property
     def _slots(self) -> Counts:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from gistrank.errors import LimitError
+from gistrank.ranking.results import Span
 from gistrank.stores.protocol import Phrase
-from gistrank.text.analysis import analyze, is_stop_term, tokens
+from gistrank.text.analysis import Token, analyze, is_stop_term, tokens
 
 _QUOTED = re.compile(r'["“„«]([^"“”„«»]*)["”“»]')
 _CHARACTERS_A_TERM = 64  # generous; it lets a huge query be refused before it is analysed
@@ -31,14 +32,18 @@ def check_length(text: str, limit: int) -> None:
 def parse(text: str, languages: Mapping[str, int]) -> Query:
     """A short query's language cannot be told, so it is analysed for each of the index's `languages`,
     which come with their counts of documents."""
-    idle = _idle_words(text, languages)
+    readings = {lang: tokens(text, lang) for lang in languages}
+    idle = _idle_words(text, readings, languages)
+    # A query of nothing but stop words is a name or a quotation: "The Who".
+    all_idle = all(token[1:] in idle for found in readings.values() for token in found)
     words: Counter[str] = Counter()
-    for lang in languages:
-        words |= Counter(token.term for token in tokens(text, lang) if token.start not in idle)
+    for found in readings.values():
+        words |= Counter(token.term for token in found if all_idle or token[1:] not in idle)
     quoted = (phrases_of(found, languages) for found in _QUOTED.findall(text))
     required = tuple(dict.fromkeys(group for group in quoted if group))
     phrases = [(word,) for word in words.elements()]
-    phrases += [phrase for group in required for phrase in group if phrase not in phrases]
+    for group in (*required, phrases_of(text, languages) if all_idle else ()):
+        phrases += [phrase for phrase in group if phrase not in phrases]
     return Query(text, tuple(phrases), required)
 
 
@@ -54,20 +59,22 @@ def widen(query: Query, others: Iterable[Phrase]) -> Query:
     return replace(query, phrases=(*query.phrases, *new))
 
 
-def _idle_words(text: str, languages: Mapping[str, int]) -> set[int]:
-    """The offsets of the words to leave out: those that are stop words for most documents.
+def _idle_words(text: str, readings: Mapping[str, list[Token]], languages: Mapping[str, int]) -> set[Span]:
+    """The words that are stop words for most documents. "war" is one in German only, so a few German
+    documents must not silence it."""
+    votes: Counter[Span] = Counter()
+    for lang, found in readings.items():
+        for term, start, end in found:
+            if is_stop_term(term, lang) and not _is_named(text, start, end):
+                votes[start, end] += languages[lang]
+    return {span for span, documents in votes.items() if 2 * documents > sum(languages.values())}
 
-    "war" is a stop word in German only, so a few German documents must not silence it. Capitals mark a
-    name ("IT jobs", "vitamin A"), and a query of nothing but stop words keeps them all.
-    """
-    votes: Counter[int] = Counter()
-    starts = set()
-    for lang, documents in languages.items():
-        for term, start, end in tokens(text, lang):
-            starts.add(start)
-            written = text[start:end]
-            named = written.isupper() and not text.isupper() and (start > 0 or len(written) > 1)
-            if is_stop_term(term, lang) and (not named or written == "I"):
-                votes[start] += documents
-    idle = {start for start, documents in votes.items() if 2 * documents > sum(languages.values())}
-    return set() if idle == starts else idle
+
+def _is_named(text: str, start: int, end: int) -> bool:
+    """A lone capital ("vitamin A") or a lone Chinese character is meant."""
+    letter = text[start:end]
+    if len(letter) > 1 or letter.islower():
+        return False
+    if letter.isupper():
+        return start > 0 and letter != "I"
+    return not text[start - 1 : start].isalpha() and not text[end : end + 1].isalpha()

@@ -28,6 +28,7 @@ class SearchRequest:
     filters: Filters = NO_FILTERS
     facets: int = 0  # how many of the matches' commonest tags to give
     diversifier: str = "coverage"
+    snippets: bool = True
 
     def __post_init__(self) -> None:
         check_query(self.query)

@@ -58,7 +58,7 @@ def rerank(
     check_count("top", top)
     check_choice("diversifier", diversifier, DIVERSIFIERS)
     given = _records(hits, settings.max_rerank_hits)
-    fields = [_fields(hit, number) for number, hit in enumerate(given, 1)]
+    fields = [read_hit(hit, number) for number, hit in enumerate(given, 1)]
     ids = [hit["id"] for hit in fields]
     lang_of = cache(lambda row: identify(f"{fields[row]['title']}\n{fields[row]['text']}"))
 
@@ -104,7 +104,7 @@ def _records(hits: object, limit: int) -> list[Mapping[str, Any]]:
     return records
 
 
-def _fields(hit: Mapping[str, Any], number: int) -> Json:
+def read_hit(hit: Mapping[str, Any], number: int) -> Json:
     """The hit under our names. With no id, its place in the list stands for one."""
     source = hit.get("_source")
     flat = {**source, **hit} if isinstance(source, Mapping) else hit

@@ -13,10 +13,10 @@ from gistrank.ranking.retrieval import Found, Placed, Plan, Retrieval
 from gistrank.ranking.scorers.protocol import Scorer
 from gistrank.ranking.scorers.registry import load_scorer
 from gistrank.ranking.settings import RankingSettings
-from gistrank.ranking.snippets import snippet
+from gistrank.ranking.snippets import Snippets
 from gistrank.ranking.spelling import did_you_mean, near_spellings
 from gistrank.records import Vectors
-from gistrank.stores.protocol import MAX_DEPTH, NO_FILTERS, Filters, Generation, TermQuery
+from gistrank.stores.protocol import MAX_DEPTH, NO_FILTERS, Filters, Generation, Phrase, TermQuery
 
 if TYPE_CHECKING:
     from gistrank.encoders.protocol import Encoder
@@ -139,8 +139,10 @@ class Searcher:
         request = plan.request
         retrieval = Retrieval(self.generation, self.settings, plan)
         found = retrieval.by_date() if request.sort == "date" else retrieval.by_relevance()
-        weights = _word_weights(plan, found)
-        hits = (self._hit(rank, placed, weights) for rank, placed in enumerate(found.page, request.start + 1))
+        snippets = Snippets(_worth(plan, found)) if request.snippets else None
+        hits = (
+            self._hit(rank, placed, snippets) for rank, placed in enumerate(found.page, request.start + 1)
+        )
         return Page(
             hits=tuple(hits),
             total=found.total,
@@ -149,9 +151,10 @@ class Searcher:
             more=0 < request.stop < min(found.total, MAX_DEPTH),
         )
 
-    def _hit(self, rank: int, placed: Placed, weights: Mapping[str, float]) -> Hit:
+    def _hit(self, rank: int, placed: Placed, snippets: Snippets | None) -> Hit:
         document = placed.document
-        shown, highlights = snippet(document.text, document.tokens.get("text", ""), document.lang, weights)
+        terms = document.tokens.get("text", "")
+        shown, highlights = snippets.of(document.text, terms, document.lang) if snippets else ("", ())
         return Hit(
             rank=rank,
             id=document.id,
@@ -183,11 +186,8 @@ class Searcher:
         return tuple(self._vocabulary.facets(None, Filters(ids=frozenset(found.matches)), request.facets))
 
 
-def _word_weights(plan: Plan, found: Found) -> dict[str, float]:
-    """The terms to highlight; a rarer one weighs more in the choice of a snippet."""
-    text = found.statistics.get("text")
-    return {
-        term: 1 / math.log(2 + text.frequencies.get(" ".join(phrase), 0)) if text else 1.0
-        for phrase in (plan.terms or plan.query).phrases
-        for term in phrase
-    }
+def _worth(plan: Plan, found: Found) -> dict[Phrase, float]:
+    """What to highlight. A rarer word weighs more in the choice of a snippet."""
+    frequencies = found.statistics["text"].frequencies if "text" in found.statistics else {}
+    phrases = (plan.terms or plan.query).phrases if plan.query.text else ()
+    return {phrase: 1 / math.log(2 + frequencies.get(" ".join(phrase), 0)) for phrase in phrases}
