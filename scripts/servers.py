@@ -122,7 +122,7 @@ def _java_environment(home: Path, options: list[str]) -> dict[str, str]:
         "LC_ALL": "C.UTF-8",
         "OPENSEARCH_HOME": str(home),
         "OPENSEARCH_JAVA_HOME": str(PREFIX / "lib/jvm"),
-        "OPENSEARCH_TMPDIR": str(home / "tmp"),
+        "OPENSEARCH_TMPDIR": "tmp",  # within the home: the launcher would split a full path at any space
         "OPENSEARCH_JAVA_OPTS": " ".join(options),
     }
 
