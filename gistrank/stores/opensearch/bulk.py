@@ -17,6 +17,8 @@ PAUSES = (0.1, 0.4, 1.5, 4)
 
 # Errors that are the document's own. Any other leaves it pending, as a closed index answers 400 too.
 _DOCUMENT_ERRORS = {"mapper_parsing_exception", "illegal_argument_exception", "mapper_exception"}
+# These outlast the pauses here. A full disk gives the first, with status 429.
+_LASTING_ERRORS = {"cluster_block_exception", "index_closed_exception"}
 _PRESSURE = re.compile(r"coordinating_operation_bytes=(\d+), max_coordinating_and_primary_bytes=(\d+)")
 
 
@@ -105,8 +107,7 @@ class BulkWrite:
             outcome = Outcome(write.id, "failed", f"OpenSearch refuses it ({cause(error)})")
         else:
             failure = self._client.failure(result["status"], error)
-            # A block, such as a full disk's, outlasts the pauses here.
-            if result["status"] in (401, 403, 404) or error["type"] == "cluster_block_exception":
+            if result["status"] in (401, 403, 404) or error["type"] in _LASTING_ERRORS:
                 raise failure
             self._trouble = str(failure)
             return False

@@ -180,7 +180,7 @@ class Client:
             return "it closed the connection" + (
                 "" if self.address.tls else "; if it has TLS, write https://"
             )
-        return str(getattr(error.info, "__cause__", None) or said)
+        return getattr(getattr(error.info, "__cause__", None), "strerror", None) or said
 
     def _not_opensearch(self) -> StoreError:
         return StoreError(f"{self.server} answers, but not as OpenSearch does; check the address")

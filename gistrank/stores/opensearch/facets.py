@@ -27,9 +27,8 @@ class FacetCount:
         counts: dict[str, int] = {}
         if values is not None:
             for start in range(0, len(values), PAGE):
-                some = list(values[start : start + PAGE])
-                counts.update(self._count(query, "terms", some))
-            counts = {value: counts[value] for value in values if value in counts}
+                some = set(values[start : start + PAGE])
+                counts.update(item for item in self._count(query, "terms", sorted(some)) if item[0] in some)
         elif prefixes is None or "" in prefixes:
             counts.update(self._count(query))
         else:

@@ -40,4 +40,4 @@ def _record(hit: Json, location: str) -> Json:
     source, id_ = hit["_source"], hit["_id"]
     # Only `_id` is sure to be unique. An `id` of the document's own that differs stays, as metadata.
     differs = "id" in source and str(source["id"]) != id_
-    return {**source, **({"source_id": source["id"]} if differs else {}), "id": id_}
+    return {**source, **({"given_id": source["id"]} if differs else {}), "id": id_}

@@ -102,8 +102,8 @@ class OpenSearchStore:
         described = self._describe(self.name)
         if not all(self._is_generation(*item) for item in described.items()):
             raise ForeignIndexError(
-                f"{self.location} is an index that gistrank did not make, and it is left as it is; to take "
-                f"in its documents, run `gistrank reindex --from {self.location} --store {self.location}-tagged`"
+                f"{self.location} is an index that gistrank did not make; to take in its documents, run "
+                f"`gistrank reindex --from {self.location} --store {self.location}-tagged`"
             )
         opened = [self._open(*item) for item in described.items()]
         return max(opened, key=lambda generation: generation.record.generation, default=None)
