@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from gistrank.dates import timestamp
+from gistrank.dates import AmbiguousDateError, timestamp
 from gistrank.errors import InputError, LimitError
 from gistrank.records import Json
 from gistrank.settings import Settings
@@ -34,6 +35,9 @@ FORMATS = {
 }
 MAX_VERSION = 2**63 - 1
 MAX_FILTER_VALUE = 1000  # longer metadata is kept, but is no filter value
+# A list of tags as pandas or JSON prints it into a cell.
+_QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
+_PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED.pattern})[\s,]*)*\]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,16 +95,13 @@ def check_source(record: Mapping[str, Any] | Document, settings: Settings) -> Js
         raise
     except (TypeError, ValueError) as error:
         raise InputError(f"not valid JSON data: {error}") from None
-    if len(encoded) > settings.max_document_bytes:
-        raise LimitError(
-            f"the document has {len(encoded):,} bytes, over the limit of {settings.max_document_bytes:,} "
-            "(GISTRANK_MAX_DOCUMENT_BYTES)"
-        )
     source = _without_exported_keyphrases(json.loads(encoded))
+    if len(encoded) > settings.max_document_bytes:
+        _check_size(source, settings.max_document_bytes)
     names = _field_names(source)
     if not names.keys() & {"title", "text"}:
         raise InputError(
-            f"no text or title among its fields ({', '.join(source):.200}); name one of them `text`"
+            f"no text or title among its fields ({', '.join(source):.200}); name one of them `text`, or map it with --field text=NAME"
         )
     given = source.get(names.get("id", "id"))
     if given in (None, ""):
@@ -182,18 +183,27 @@ def _field_names(source: Json) -> dict[str, str]:
     found = {}
     for ours, usual in FIELD_NAMES.items():
         present = [theirs[name] for name in usual if name in theirs]
-        if ours == "published":  # a `date` that is no date is metadata, as nobody called it `published`
-            present = [name for name in present if plain_name(name) == ours or _is_date(source[name])]
+        if ours == "published":
+            present = [name for name in present if _means_date(name, source[name])]
+        elif ours in ("url", "lang"):  # an object called `link` or `language` is metadata
+            present = [name for name in present if plain_name(name) == ours or _is_scalar(source[name])]
         if present:
             found[ours] = next((name for name in present if source[name] not in (None, "")), present[0])
     return found
 
 
-def _is_date(value: object) -> bool:
+def _is_scalar(value: object) -> bool:
+    return not isinstance(value, dict | list | bool)
+
+
+def _means_date(name: str, value: object) -> bool:
+    """`published: true` is a flag, and a `date` that is no date is metadata."""
+    if plain_name(name) == "published":
+        return str(value).lower() not in ("true", "false", "yes", "no", "0", "1")
     try:
         timestamp(value)
-    except InputError:
-        return False
+    except InputError as error:
+        return isinstance(error, AmbiguousDateError)
     return True
 
 
@@ -205,11 +215,24 @@ def _text(values: Json, name: str) -> str:
 
 
 def _tags(value: object) -> tuple[str, ...]:
-    if isinstance(value, str):
-        value = value.split(next((mark for mark in "|;" if mark in value), ","))
+    if isinstance(value, str) and _PRINTED_LIST.fullmatch(value):
+        value = [single or double for single, double in _QUOTED.findall(value)]
+    elif isinstance(value, str):
+        value = value.split(next((mark for mark in "|;，、" if mark in value), ","))
+    if isinstance(value, list):
+        value = [tag.get("name", tag) if isinstance(tag, dict) else tag for tag in value if tag is not None]
     if not isinstance(value, list) or not all(isinstance(tag, str | int | float) for tag in value):
         raise InputError(f"tags must be a list of strings, not {json.dumps(value):.60}")
     return tuple(label for tag in value if (label := " ".join(str(tag).split())))
+
+
+def _check_size(source: Json, limit: int) -> None:
+    """The id does not count, so that a document that was given one still fits when it is read back."""
+    content = {name: value for name, value in source.items() if name != "id"}
+    if (size := len(json.dumps(content, ensure_ascii=False).encode())) > limit:
+        raise LimitError(
+            f"the document has {size:,} bytes, over the limit of {limit:,} (GISTRANK_MAX_DOCUMENT_BYTES)"
+        )
 
 
 def _check_depth(record: Mapping[str, Any], limit: int) -> None:
