@@ -21,12 +21,14 @@ def mmr(relevance: Scores, similarity_to: Callable[[int], Scores], diversity: fl
     if diversity == 0:
         yield from np.argsort(-relevance, kind="stable").tolist()
         return
-    gain = (1 - diversity) * relevance
-    marginal = np.full_like(gain, np.inf)
+    # Dividing all by the diversity changes no order, and spares each column a multiplication.
+    gain = relevance * ((1 - diversity) / max(diversity, 1e-12))
     pick = int(relevance.argmax())
+    marginal = None
     for _ in range(len(relevance) - 1):
         yield pick
-        np.minimum(marginal, gain - diversity * similarity_to(pick), out=marginal)
+        beside_pick = gain - similarity_to(pick)
+        marginal = beside_pick if marginal is None else np.minimum(marginal, beside_pick, out=marginal)
         marginal[pick] = -np.inf
         pick = int(marginal.argmax())
     yield pick

@@ -1,6 +1,5 @@
 """Ordering hits so that the first ones cover what the query may mean."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -9,6 +8,7 @@ import numpy as np
 from gistrank.mmr import Scores, mmr
 from gistrank.ranking.copies import Terms, fold_copies
 from gistrank.ranking.results import Explanation
+from gistrank.ranking.textbook import textbook_mmr
 from gistrank.records import Vectors
 
 
@@ -26,16 +26,6 @@ def spread(scores: Scores) -> Scores:
 
 def share_of_best(scores: Scores) -> Scores:
     return scores / scores.max() if len(scores) and scores.min() >= 0 < scores.max() else spread(scores)
-
-
-def textbook_mmr(relevance: Scores, vectors: Vectors, diversity: float) -> Iterator[int]:
-    """MMR on plain cosines (Carbonell and Goldstein, 1998). `vectors` may have any length."""
-    inverse = 1 / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)
-
-    def cosines(pick: int) -> Scores:
-        return np.asarray(vectors.dot(vectors[pick]) * (inverse * inverse[pick]))
-
-    return mmr(relevance.astype(vectors.dtype, copy=False), cosines, diversity)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +67,7 @@ def diversified(
     """The first `count` of one ordering that does not depend on `count`. `vectors` has unit or zero rows."""
     if diversifier == "textbook":
         relevance = share_of_best(scores)
-        order = list(islice(textbook_mmr(relevance, vectors, diversity), count))
+        order = textbook_mmr(relevance, vectors, diversity, count)
         return Arrangement(order, len(scores), scores, relevance, vectors=vectors)
     copies = fold_copies(np.argsort(-scores, kind="stable").tolist(), vectors, terms_of)
     kept = list(copies)

@@ -1,0 +1,193 @@
+"""`search` and `rerank`."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from gistrank.cli import output
+from gistrank.cli.options import DiversityOption, JsonOption, ModelOption, StoreOption, TopOption
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from gistrank.ranking.results import Hit, Page
+
+commands = typer.Typer()
+
+RERANK_LINE_BYTES = 100 * 1024 * 1024  # a line holds many documents, and perhaps their vectors
+SCORERS = "bm25, tfidf, ast, ast-plain, count, frequency, or a plugin's"
+DiversifierOption = Annotated[str, Option("--diversifier", help="coverage, or textbook for plain MMR.")]
+ExplainOption = Annotated[bool, Option("--explain", help="Show why each hit is where it is.")]
+TagOption = Annotated[list[str] | None, Option("--tag", help="Only documents with this tag; repeatable.")]
+FilterOption = Annotated[
+    list[str] | None, Option("--filter", metavar="KEY=VALUE", help="Only those with this metadata.")
+]
+SinceOption = Annotated[str | None, Option("--since", metavar="DATE", help="Published then or later.")]
+UntilOption = Annotated[str | None, Option("--until", metavar="DATE", help="Published then or earlier.")]
+
+
+@commands.command()
+def search(
+    query: Annotated[
+        str, Argument(help='Words, and "exact phrases". Empty, it lists what the filters pass.')
+    ],
+    mode: Annotated[str, Option(help="hybrid, lexical or semantic.")] = "hybrid",
+    scorer: Annotated[str, Option(help=f"{SCORERS}.")] = "bm25",
+    diversity: DiversityOption = None,
+    diversifier: DiversifierOption = "coverage",
+    top: TopOption = 10,
+    page: Annotated[int, Option(min=1, help="Which page of hits.")] = 1,
+    tag: TagOption = None,
+    filter: FilterOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    sort: Annotated[str, Option(help="relevance, or date for the newest first.")] = "relevance",
+    facets: Annotated[int, Option(min=0, help="Also list so many of the matches' commonest tags.")] = 0,
+    explain: ExplainOption = False,
+    store: StoreOption = None,
+    model: ModelOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Search the index."""
+    from gistrank.index import Index
+
+    with Index(store, model=model) as index:
+        found = index.search(
+            query,
+            mode=mode,
+            scorer=scorer,
+            diversity=diversity,
+            diversifier=diversifier,
+            top=top,
+            page=page,
+            tags=tag or (),
+            filters=filter or (),
+            since=since,
+            until=until,
+            sort=sort,
+            facets=facets,
+            explain=explain,
+        )
+    for message in found.notes:
+        output.note(message)
+    if found.suggestion:
+        output.note(f"Did you mean: {found.suggestion}")
+    if json:
+        for hit in found.hits:
+            output.print_json(hit.to_json())
+    else:
+        _print_page(found, page)
+
+
+@commands.command()
+def rerank(
+    path: Annotated[str, Argument(metavar="HITS.jsonl", help='Lines of {"query", "hits"}; - for stdin.')],
+    scorer: Annotated[str | None, Option(help=f"Score the hits anew: {SCORERS}.")] = None,
+    diversity: DiversityOption = None,
+    diversifier: DiversifierOption = "coverage",
+    top: TopOption = 10,
+    explain: ExplainOption = False,
+    model: ModelOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Diversify, or score anew, hits from any engine."""
+    from gistrank.errors import InputError
+    from gistrank.ingest.readers import read
+    from gistrank.ranking import rerank as ranking
+    from gistrank.ranking.settings import RankingSettings
+    from gistrank.records import Rejection
+    from gistrank.settings import Settings
+
+    options: dict[str, Any] = {
+        "diversifier": diversifier,
+        "explain": explain,
+        "settings": RankingSettings.load(),
+    }
+    ranking.rerank("", [], diversity, top, scorer, model, **options)  # a wrong option is no line's fault
+    done = rejected = 0
+    room = max(Settings.load().max_document_bytes, RERANK_LINE_BYTES)
+    for record in read([path], settings=Settings.load(max_document_bytes=room)):
+        if not isinstance(record, Rejection):
+            try:
+                line = record.data
+                if not line.keys() >= {"query", "hits"}:
+                    raise InputError('a line must be {"query": ..., "hits": [...]}')
+                hits = ranking.rerank(line["query"], line["hits"], diversity, top, scorer, model, **options)
+            except InputError as error:
+                record = Rejection(record.origin, str(error))
+        if isinstance(record, Rejection):
+            output.print_rejection(record)
+            rejected += 1
+        elif json:
+            output.print_json({**line, "hits": hits})
+            done += 1
+        else:
+            _print_reranked(line["query"], hits)
+            done += 1
+    output.finish(done, rejected)
+
+
+def _print_page(found: "Page", number: int) -> None:
+    for hit in found.hits:
+        _print_hit(hit)
+    if found.hits:
+        rest = f" For more, give --page {number + 1}." if found.more else ""
+        output.out.print(f"Hits {found.hits[0].rank} to {found.hits[-1].rank} of {found.total:,}.{rest}")
+    else:
+        output.out.print(f"No hits on this page; {found.total:,} in all." if found.total else "No hits.")
+    if found.facets:
+        output.out.print(
+            output.plain("Tags: " + ", ".join(f"{tag.label} ({tag.count})" for tag in found.facets))
+        )
+
+
+def _print_hit(hit: "Hit") -> None:
+    record = hit.to_json()
+    snippet = output.plain(hit.snippet)
+    for start, end in hit.highlights:
+        snippet.stylize("bold yellow", start, end)
+    facts = [hit.id, f"score {hit.score:.3f}", (record["published"] or "")[:10], hit.url]
+    lines = [
+        output.plain(" · ".join(filter(None, facts)), "dim"),
+        snippet,
+        output.plain(", ".join(hit.tags), "cyan"),
+    ]
+    _print_block(hit.rank, hit.title or hit.id, [*lines, *_details(record)])
+
+
+def _print_reranked(query: str, hits: list[dict[str, Any]]) -> None:
+    from gistrank.ranking.rerank import read_hit
+
+    output.out.print(output.plain(query, "bold underline"))
+    for hit in hits:
+        known = read_hit(hit, hit["rank"])
+        facts = output.plain(f"{hit.get('id', hit.get('_id', 'no id'))} · score {hit['score']:.3f}", "dim")
+        _print_block(hit["rank"], known["title"] or known["text"][:80], [facts, *_details(hit)])
+    if not hits:
+        output.out.print("No hits.\n")
+
+
+def _print_block(rank: int, title: str, lines: list["Text"]) -> None:
+    from rich.padding import Padding
+
+    output.out.print(output.plain(f"{rank:>2}. {title}", "bold"))
+    for line in filter(None, lines):
+        output.out.print(Padding(line, (0, 0, 0, 4), expand=False))
+    output.out.print()
+
+
+def _details(hit: dict[str, Any]) -> list["Text"]:
+    lines = [f"Copies: {', '.join(map(str, hit['copies']))}"] if hit.get("copies") else []
+    if why := hit.get("explanation"):
+        names = ("lexical", "similarity", "relevance", "support", "redundancy")
+        steps = [f"{name} {why[name]:.3f}" for name in names if why[name] is not None]
+        lines.append(", ".join(steps) + (f" (resembles {why['resembles']})" if why["resembles"] else ""))
+        if why["relevance_rank"] not in (None, hit["rank"]):
+            lines.append(f"moved here from rank {why['relevance_rank']} by relevance alone")
+        for term in why["terms"]:
+            inputs = ", ".join(
+                f"{name} {value:.5g}" for name, value in {"weight": term["weight"], **term["inputs"]}.items()
+            )
+            lines.append(f"  {term['score']:.3f}  {term['term']} in {term['field']}: {inputs}")
+    return [output.plain(line, "magenta") for line in lines]

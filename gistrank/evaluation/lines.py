@@ -1,0 +1,18 @@
+"""A plain text file, read as documents are: gzipped or not, and in any usual encoding."""
+
+from pathlib import Path
+
+from gistrank.errors import InputError
+from gistrank.ingest.readers.settings import ReaderSettings
+from gistrank.ingest.readers.source import Source, decoded
+from gistrank.settings import Settings
+
+
+def read_lines(path: Path) -> list[str]:
+    limit, encoding = Settings.load().max_document_bytes, ReaderSettings.load().encoding
+    try:
+        with path.open("rb") as file:
+            text = Source(str(path), file.read, limit, encoding).text()
+            return [decoded(line).removeprefix("\ufeff").rstrip("\n") for line in text]
+    except (InputError, EOFError, UnicodeError) as error:
+        raise InputError(f"{path}: {error}") from None
