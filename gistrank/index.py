@@ -68,7 +68,6 @@ class Index:
 
         A bad document is listed in the report's `rejected`, and the others are stored.
         """
-        self.create()
         return self._writer.stream(accept_all(documents, self.settings), progress)
 
     def delete(self, *ids: str | int, version: int | None = None) -> Report:
@@ -105,7 +104,7 @@ class Index:
         until: object = None,
         **options: Any,
     ) -> Page:
-        """`options` are the fields of `SearchRequest`: `mode`, `scorer`, `diversity`, `top`, `page` and more."""
+        """`options` are the fields of `SearchRequest`, such as `mode`, `diversity`, `top` and `page`."""
 
         def attempt() -> Page:
             narrowed = store_filters(self.vocabulary, tags or (), filters or (), since, until)

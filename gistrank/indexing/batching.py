@@ -9,7 +9,7 @@ from contextlib import suppress
 from gistrank.indexing.accepting import Accepted
 from gistrank.records import Rejection, Write
 
-# Half a second of work for the default model: small enough to share among cores, large enough to pay for a commit.
+# Half a second of the default model's work: little enough to share among cores, enough to pay for a commit.
 BATCH_DOCUMENTS = 64
 BATCH_CHARACTERS = 256_000
 WAIT_SECONDS = 0.5  # for a slow stream to fill a batch

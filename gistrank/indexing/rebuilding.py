@@ -64,7 +64,6 @@ def take_in(writer: Writer, location: str, progress: Progress | None) -> Report:
         except ForeignIndexError:
             from gistrank.stores.opensearch.foreign import foreign_records
 
-            writer.live(create=True)
             return writer.stream(accept_all(foreign_records(source.settings), writer.settings), progress)
         if not writer.store.live():
             writer.store.create(new_record(1, writer.settings.model or old.record.model))

@@ -29,7 +29,7 @@ class Report:
             told.append(Rejection(origin, outcome.cause, outcome.id))
 
     def include(self, other: "Report") -> None:
-        for name in (field.name for field in fields(self)):
+        for name in (part.name for part in fields(self)):
             value = getattr(self, name)
             value += getattr(other, name)
             setattr(self, name, value)

@@ -57,7 +57,7 @@ class Writer:
         raise NotFoundError(f"there is no index at {self.store.location}; `gistrank ingest` makes one")
 
     def live(self, *, create: bool = False) -> Generation:
-        """The live generation, fit for use. A model that was asked for is checked once, and then followed."""
+        """The live generation, fit for use. The model asked for is checked once; a reindex may change it."""
         generation = self.store.live() or (
             self.store.create(new_record(1, self._asked_model)) if create else self.stored()
         )
@@ -87,7 +87,7 @@ class Writer:
         """Write to the live generation, or to the one numbered `into`."""
 
         def attempt() -> list[Outcome]:
-            generation = self.live(create=True) if into is None else self._numbered(into)
+            generation = self._target(into)
             enricher = _enricher(generation.record.model)
             return apply_writes(generation, enricher, self.listed(), writes, refresh=refresh)
 
@@ -109,13 +109,14 @@ class Writer:
                     progress(part)
 
         feed(items, consume)
-        following(lambda: (self.live() if into is None else self._numbered(into)).refresh())
+        if report.done or not report.rejected:  # a mistyped path must leave no empty index behind
+            following(lambda: self._target(into).refresh())
         return report
 
     def _apply_batch(self, batch: Batch, into: int | None) -> Report:
         report = Report()
         writes = [item.write for item in batch if isinstance(item, Accepted)]
-        outcomes = iter(self.apply(writes, refresh=False, into=into))
+        outcomes = iter(self.apply(writes, refresh=False, into=into) if writes else [])
         for item in batch:
             if isinstance(item, Accepted):
                 report.add(item.origin, next(outcomes))
@@ -123,7 +124,9 @@ class Writer:
                 report.rejected.append(item)
         return report
 
-    def _numbered(self, number: int) -> Generation:
+    def _target(self, number: int | None) -> Generation:
+        if number is None:
+            return self.live(create=True)
         for generation in self.store.generations():
             if generation.record.generation == number:
                 return generation

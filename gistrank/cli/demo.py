@@ -1,0 +1,56 @@
+"""`demo`: the main job, on the bundled sample."""
+
+import shlex
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gistrank.cli.options import ModelOption
+from gistrank.cli.output import out, plain, print_table
+from gistrank.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from gistrank.ranking.results import Hit
+
+commands = typer.Typer()
+
+QUERIES = ("jaguar", "mercury")
+TOP = 5
+
+
+@commands.command()
+def demo(
+    # Not the usual default, nor GISTRANK_STORE: the sample must not land in a real index unasked.
+    store: Annotated[str, typer.Option(help="Where to put the sample.")] = "gistrank-demo.db",
+    model: ModelOption = None,
+) -> None:
+    """Index the bundled sample; show tags, and plain beside diversified results."""
+    from importlib.resources import files
+
+    from gistrank.index import Index
+    from gistrank.ingest.readers import read
+
+    with Index(store, model=model) as index:
+        with progress_bar("Indexing the sample") as progress:
+            report = index.ingest(read([str(files("gistrank") / "sample" / "articles.jsonl")]), progress)
+        where = index.store.location if "://" in store else store
+        out.print(plain(f"Indexed {report.done} sample articles in {where}.\n"))
+
+        newest = index.search("", sort="date", top=TOP).hits
+        print_table(["Article", "Tags"], [(hit.title, ", ".join(hit.tags[:6])) for hit in newest], "Tags")
+        commonest = ", ".join(f"{tag.label} ({tag.count})" for tag in index.vocabulary.tags(limit=12))
+        out.print(plain("The portal's commonest tags\n", "bold"), plain(commonest + "\n"), sep="")
+
+        for query in QUERIES:
+            pages = [index.search(query, diversity=diversity, top=TOP).hits for diversity in (0, None)]
+            rows = [(a.rank, _title(a), _title(b)) for a, b in zip(*pages, strict=True)]
+            print_table(["", "By relevance alone", "Diversified"], rows, f"Search: {query}")
+
+    out.print(plain("Next", "bold"))
+    for command in ('search "heat pumps" --explain', "vocabulary list", "serve"):
+        out.print(plain(f"  gistrank {command} --store {shlex.quote(where)}"), soft_wrap=True)
+
+
+def _title(hit: "Hit") -> str:
+    copies = len(hit.copies)
+    return hit.title + (f" (+{copies} {'copy' if copies == 1 else 'copies'})" if copies else "")

@@ -1,0 +1,23 @@
+import os
+import time
+
+import pytest
+
+from gistrank.errors import GistrankError
+from gistrank.ingest.parallel import ordered_map
+
+
+def test_long_work_moves_to_other_processes_and_keeps_its_order():
+    def slow(batch):
+        time.sleep(0.15)
+        return batch[0], os.getpid()
+
+    numbers, processes = zip(*ordered_map(slow, ([n] if n != 9 else [] for n in range(12)), 2), strict=True)
+    assert numbers == (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11)
+    assert processes[0] == os.getpid() != processes[-1]
+
+
+def test_a_process_that_dies_is_an_error_and_no_hang():
+    parent = os.getpid()
+    with pytest.raises(GistrankError, match="process died"):
+        list(ordered_map(lambda _: time.sleep(0.5) if os.getpid() == parent else os._exit(1), [[1]] * 6, 2))
