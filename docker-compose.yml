@@ -71,10 +71,15 @@ services:
       <<: *environment
       GISTRANK_PROCESSES: ${GISTRANK_PROCESSES:-}
     stop_grace_period: 2m # to finish the batches in hand; what is cut off is done again
+    healthcheck:
+      test: [CMD, gistrank, worker, --check]
+      interval: 30s
+      timeout: 20s
+      start_period: 3m
 
   api:
     <<: *gistrank
-    command: [gistrank, serve, --host, 0.0.0.0]
+    command: [gistrank, serve, --host, 0.0.0.0, --queue]
     environment:
       <<: *environment
       GISTRANK_WRITE_KEY: ${GISTRANK_WRITE_KEY:?put a long random key in .env}

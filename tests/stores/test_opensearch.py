@@ -233,6 +233,10 @@ def test_a_bad_index_name_is_refused_before_any_request(opensearch_url, name):
         OpenSearchStore(Settings(store=f"{opensearch_url}/{name}"))
 
 
+def test_the_cluster_has_one_id_before_any_index_exists(store, server):
+    assert store.cluster_id() == server.info()["cluster_uuid"]
+
+
 def test_an_index_may_be_named_in_any_script(opensearch_index):
     store = OpenSearchStore(Settings(store=f"{opensearch_index}-новости+1/"))
     store.create(RECORD).write([entry("a", "fox")])

@@ -75,7 +75,7 @@ class Client:
         **parameters: str | int,
     ) -> Any:
         if not self._checked:
-            self.version()
+            self.about()
         return self._send(method, path, body, timeout, parameters)
 
     def find(self, method: str, path: str, body: Json | None = None, **parameters: Any) -> Any:
@@ -102,15 +102,15 @@ class Client:
             if error.status != 403:  # a user with rights on the index alone may not ask
                 raise
 
-    def version(self) -> str:
-        """The server's version, once it is known to be OpenSearch."""
+    def about(self, timeout: float = READ_SECONDS) -> Json:
+        """What the server says of itself, if it is OpenSearch; nothing, if this user may not ask."""
         try:
-            about = self._send("GET", "/", None, READ_SECONDS, {})
+            about = self._send("GET", "/", None, timeout, {})
         except RefusedError as error:
             if error.status != 403:
                 raise
             self._checked = True
-            return "not shown to this user"
+            return {}
         version = about.get("version") if isinstance(about, dict) else None
         if not isinstance(version, dict):
             raise self._not_opensearch()
@@ -121,7 +121,7 @@ class Client:
                 "use OpenSearch, or a SQLite file"
             )
         self._checked = True
-        return str(version.get("number"))
+        return dict(about)
 
     def failure(self, status: int, error: Json | str) -> GistrankError:
         """What to raise for an error of a whole request, or of one part of it."""

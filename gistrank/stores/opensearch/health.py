@@ -14,7 +14,7 @@ Finding = tuple[bool, str]
 
 def check_health(client: Client, indexes: str) -> list[tuple[str, bool, str]]:
     checks: dict[str, Callable[[], Finding]] = {
-        "OpenSearch": lambda: (True, f"version {client.version()}"),
+        "OpenSearch": lambda: (True, "version " + client.request("GET", "/")["version"]["number"]),
         "k-NN plugin": lambda: _plugin(client),
         "cluster health": lambda: _status(client),
         "disk": lambda: _disk(client),

@@ -82,6 +82,11 @@ class OpenSearchStore:
     def health(self) -> list[tuple[str, bool, str]]:
         return check_health(self._client, f"{self._stem}*")
 
+    def cluster_id(self) -> str | None:
+        """The same under each of the cluster's addresses. None if it is hidden, or has not formed yet."""
+        uuid = self._client.about(timeout=3).get("cluster_uuid")
+        return None if uuid == "_na_" else uuid
+
     def close(self) -> None:
         self._client.close()
 
