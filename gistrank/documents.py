@@ -35,6 +35,7 @@ FORMATS = {
 }
 MAX_VERSION = 2**63 - 1
 MAX_FILTER_VALUE = 1000  # longer metadata is kept, but is no filter value
+_KEYPHRASES = re.compile(r"(?:given_)*keyphrases")
 # A list of tags as pandas or JSON prints it into a cell.
 _QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
 _PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED.pattern})[\s,]*)*\]")
@@ -101,7 +102,8 @@ def check_source(record: Mapping[str, Any] | Document, settings: Settings) -> Js
     names = _field_names(source)
     if not names.keys() & {"title", "text"}:
         raise InputError(
-            f"no text or title among its fields ({', '.join(source):.200}); name one of them `text`, or map it with --field text=NAME"
+            f"no text or title among its fields ({', '.join(source):.200}); "
+            "name one of them `text`, or map it with --field text=NAME"
         )
     given = source.get(names.get("id", "id"))
     if given in (None, ""):
@@ -163,8 +165,8 @@ def filter_values(metadata: Mapping[str, Any], prefix: str = "") -> Iterator[str
 
 def exported(source: Json, keyphrases: list[Json]) -> Json:
     """The source plus our keyphrases. Its own `keyphrases`, if any, wait in `given_keyphrases`."""
-    own = {"given_keyphrases": source["keyphrases"]} if "keyphrases" in source else {}
-    return source | own | {"keyphrases": keyphrases}
+    kept = {f"given_{name}" if _KEYPHRASES.fullmatch(name) else name: value for name, value in source.items()}
+    return kept | {"keyphrases": keyphrases}
 
 
 def _without_exported_keyphrases(source: Json) -> Json:
@@ -172,8 +174,10 @@ def _without_exported_keyphrases(source: Json) -> Json:
     ours = {"text", "relevance", "aliases"}
     if isinstance(found, list) and all(isinstance(item, dict) and item.keys() == ours for item in found):
         del source["keyphrases"]
-        if "given_keyphrases" in source:
-            source["keyphrases"] = source.pop("given_keyphrases")
+        return {
+            name.removeprefix("given_") if _KEYPHRASES.fullmatch(name) else name: value
+            for name, value in source.items()
+        }
     return source
 
 

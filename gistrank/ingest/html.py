@@ -23,9 +23,10 @@ _FURNITURE_ID = re.compile(
     r"(?:[-_]?(?:banner|bar|box|notice|consent|links|posts|articles|stories|section|wrapper))?",
     re.VERBOSE,
 )
+_COMMENTS = re.compile(r"(?:^|\s)comments?\b(?!-(?:open|enabled|closed))")
 _BLOCKS = """address, article, aside, blockquote, br, caption, center, dd, details, div, dl, dt, fieldset,
-figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, li, main, nav, ol, p, pre, section,
-summary, table, td, th, tr, ul"""
+figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, li, main, nav, ol, p, pre,
+section, summary, table, td, th, tr, ul"""
 _BOUNDARY = "\x01"  # control characters are gone before a text comes here
 _MOSTLY_LINKS = 0.8  # of a block's characters; prose dense with links stays well below this
 
@@ -98,18 +99,26 @@ def _remove_furniture(body: LexborNode, selector: str) -> None:
         is_topic = node.tag == "section" and not name.startswith("comments")
         if _FURNITURE_CLASS.search(_classes(node)) or (not is_topic and _FURNITURE_ID.fullmatch(name)):
             suspects.append(node)
-    half = _length(body) / 2 if suspects else 0
+    if not suspects:
+        return
+    # Layouts put the whole page in a form or a `content-sidebar-wrap`, but not in a menu or the comments.
+    half = _length(body) / 2
+    _remove(
+        [node for node in suspects if _is_aside(node) and not (node.css_first("h1") and _length(node) > half)]
+    )
+    half = _length(body) / 2
     has_main = body.css_first("main, [role=main], article") is not None
 
     def wraps_content(node: LexborNode) -> bool:
-        """Layouts put the whole page in a form, or in a `content-sidebar-wrap`."""
-        if node.tag in ("nav", "aside", "footer") or re.search(r"\bcomment", f"{_classes(node)} {node.id}"):
-            return node.css_first("h1") is not None and _length(node) > half
         if node.css_first("main, [role=main], [itemprop=articleBody], article h1"):
             return True
         return _length(node) > half and (not has_main or node.css_first("article") is not None)
 
-    _remove([node for node in suspects if node.tag != "body" and not wraps_content(node)])
+    _remove([node for node in suspects if node.parent and node.tag != "body" and not wraps_content(node)])
+
+
+def _is_aside(node: LexborNode) -> bool:
+    return node.tag in ("nav", "aside", "footer") or bool(_COMMENTS.search(f"{_classes(node)} {node.id}"))
 
 
 def _main_content(body: LexborNode) -> LexborNode:

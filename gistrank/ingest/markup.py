@@ -18,8 +18,8 @@ from gistrank.ingest.front_matter import split_front_matter
 _ELEMENTS = """a abbr article aside b big blockquote body button caption center cite code dd del details div
 dl dt em figcaption figure font footer form h[1-6] head header html i iframe img input ins kbd li link main
 mark meta nav o:p ol p pre q s script section small source span strike strong style sub summary sup svg table
-tbody td th thead time title tr tt u ul video""".split()  # noqa: SIM905
-_NAMES = "|".join(_ELEMENTS)
+tbody td th thead time title tr tt u ul video"""
+_NAMES = "|".join(_ELEMENTS.split())
 _HTML = re.compile(
     rf"""<(?: /(?:{_NAMES})\s*> | (?:{_NAMES})\s+[\w:-]+=["'\w/#] | [bh]r\s*/> | !--[^<>]*--> | !doctype\ html
     | (?-i:(?:br|hr|p|li)>) (?<!\s<br>(?=\ [a-z])) (?<!\s<hr>(?=\ [a-z])) (?<!\s<p>(?=\ [a-z]))

@@ -22,7 +22,7 @@ def looks_like_json(preview: str) -> bool:
     """By its start or, where the first line is broken, by most of its lines."""
     lines = [line for line in preview.split("\n", 20)[:20] if line.strip()]
     objects = sum(bool(_OBJECT.match(line)) for line in lines)
-    return bool(_OBJECT.match(preview) or _SPREAD.match(preview) or 0 < len(lines) <= 2 * objects)
+    return bool(_OBJECT.match(preview) or _SPREAD.match(preview) or len(lines) < 2 * objects)
 
 
 def read_json(source: Source, *, lines_expected: bool) -> Iterator[Record | Rejection]:

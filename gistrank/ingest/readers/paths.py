@@ -47,6 +47,11 @@ def read(
     return (item for path in paths for item in reader.path(os.fspath(path)))
 
 
+def standard_input() -> Callable[[int], bytes]:
+    """Unbuffered: a thread that waits on it must not hold a lock that Python needs in order to exit."""
+    return getattr(sys.stdin.buffer, "raw", sys.stdin.buffer).read
+
+
 class _Reader:
     def __init__(self, fields: Mapping[str, str], limit: int, settings: ReaderSettings) -> None:
         self._fields, self._limit, self._settings = fields, limit, settings
@@ -98,9 +103,7 @@ class _Reader:
             yield from self._stream(_name(path), file.read, _kind(path) or "any", identity)
 
     def _standard_input(self) -> Iterator[Record | Rejection]:
-        # Unbuffered: a thread that waits here must not hold a lock that Python needs in order to exit.
-        stream = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
-        yield from self._stream(_STANDARD_INPUT, stream.read, "any", {})
+        yield from self._stream(_STANDARD_INPUT, standard_input(), "any", {})
 
     def _stream(
         self, name: str, read: Callable[[int], bytes], kind: str, identity: Json

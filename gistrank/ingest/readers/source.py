@@ -16,7 +16,8 @@ _HEAD_BYTES = 1 << 20
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 # Left to choose among all code pages, the detector takes short Western texts for rare ones.
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
+_USUAL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_USUAL_ENCODINGS += ["cp1252", "cp1251", "koi8-r", "gb18030", "big5", "cp932", "cp949"]
 _WAY_OUT = "save the file as UTF-8, or set GISTRANK_ENCODING"
 
 
@@ -51,11 +52,7 @@ class Source:
         return io.TextIOWrapper(self._bytes, self._unicode, "surrogateescape")
 
     def text(self) -> TextIO:
-        head = self._head
-        end = len(head)
-        if end > 1 << 12:  # the sample must not end inside a character
-            end = next((end for end in range(end & ~3, 0, -4) if head[end - 1] < 0x30), end)
-        return io.TextIOWrapper(self._bytes, self._encoding_of(head[:end]), "surrogateescape")
+        return io.TextIOWrapper(self._bytes, self._encoding_of(self._head), "surrogateescape")
 
     def whole_text(self) -> str:
         data = self._bytes.read(self.limit + 1)
@@ -72,25 +69,21 @@ class Source:
     def _encoding_of(self, data: bytes) -> str:
         if self._encoding:
             return self._encoding
-        from charset_normalizer import from_bytes
+        import chardet
 
-        found = from_bytes(data, cp_isolation=_USUAL_ENCODINGS, preemptive_behaviour=False).best()
-        if found is None:
-            raise InputError(f"is binary, or text in an unknown encoding; {_WAY_OUT}")
-        if not found.encoding.startswith("utf"):
+        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_USUAL_ENCODINGS)["encoding"]
+        encoding = (found or "ascii").lower().replace("ascii", "utf-8")  # `decoded` refuses what is not
+        if not encoding.startswith("utf"):
             logging.getLogger(__name__).warning(
-                "%s is not UTF-8 and was read as %s. If that is wrong, %s.",
-                self.name,
-                found.encoding,
-                _WAY_OUT,
+                "%s is not UTF-8 and was read as %s. If that is wrong, %s.", self.name, encoding, _WAY_OUT
             )
-        return found.encoding
+        return encoding
 
 
 def decoded(text: str) -> str:
     """The text, if every byte of it could be decoded."""
     if not text.isascii() and (found := _UNDECODED.search(text)):
-        raise InputError(f"byte 0x{ord(found[0]) & 0xFF:02x} is not valid UTF-8 text; {_WAY_OUT}")
+        raise InputError(f"byte 0x{ord(found[0]) & 0xFF:02x} is not text in the file's encoding; {_WAY_OUT}")
     return text
 
 

@@ -14,6 +14,8 @@ from gistrank.records import Json, Rejection
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
 
+Line = tuple[int, tuple[str, bool]]  # its number, its text, and whether that is whole
+
 
 @dataclass(frozen=True, slots=True)
 class Header:
@@ -37,21 +39,15 @@ def find_header(preview: str, fields: Mapping[str, str]) -> Header | None:
 def read_table(source: Source, fields: Mapping[str, str]) -> Iterator[Record | Rejection]:
     if not source.preview.strip():
         return
-    text = source.text()
-    top = [
-        text.readline(source.limit) for _ in range(min(source.preview.count("\n"), _LINES_ABOVE_HEADER) or 1)
-    ]
-    header = find_header("".join(top).removeprefix("\ufeff"), fields)
+    top, lines = table_lines(source)
+    header = find_header(top, fields)
     if header is None:
         raise InputError(
             f"no column is named text or title ({source.preview.strip().splitlines()[0]:.200}); "
             "add a header row, or name the column with --field text=COLUMN"
         )
-    lines = chain(
-        ((line.removeprefix("\ufeff"), True) for line in top), bounded_lines(text, source.limit + 1)
-    )
     names: list[str] = []
-    for line, row in _rows(islice(enumerate(lines, 1), header.line, None), header.separator, source):
+    for line, row in table_rows(islice(lines, header.line, None), header.separator, source):
         origin = f"{source.name}:{line}"
         try:
             if isinstance(row, InputError):
@@ -68,6 +64,13 @@ def read_table(source: Source, fields: Mapping[str, str]) -> Iterator[Record | R
             yield Rejection(origin, str(error))
             if not names:
                 return
+
+
+def table_lines(source: Source) -> tuple[str, Iterator[Line]]:
+    """The text in which a header may stand, and all lines from the first."""
+    lines = bounded_lines(source.text(), source.limit + 1)
+    top = list(islice(lines, min(source.preview.count("\n"), _LINES_ABOVE_HEADER) or 1))
+    return "".join(line for line, _ in top), enumerate(chain(top, lines), 1)
 
 
 def _known_columns(fields: Mapping[str, str]) -> dict[str, str]:
@@ -92,13 +95,13 @@ def _record(names: list[str], row: list[str], needed: int) -> Json:
     return {name: decoded(cell) for number, (name, cell) in cells if cell or name != f"column_{number}"}
 
 
-def _rows(
-    lines: Iterator[tuple[int, tuple[str, bool]]], separator: str, source: Source
+def table_rows(
+    lines: Iterator[Line], separator: str, source: Source
 ) -> Iterator[tuple[int, list[str] | InputError]]:
     """Each row's first line and cells. After a stray quote, reading goes on from the next line."""
     csv.field_size_limit(max(csv.field_size_limit(), min(2 * source.limit, 2**31 - 1)))
-    again: deque[tuple[int, tuple[str, bool]]] = deque()
-    taken: list[tuple[int, tuple[str, bool]]] = []
+    again: deque[Line] = deque()
+    taken: list[Line] = []
 
     def feed() -> Iterator[str]:
         size = 0
@@ -133,7 +136,7 @@ def _rows(
 
 
 def _with_quotes_as_text(line: str, separator: str) -> list[str] | InputError:
-    """Typed by hand, or a TSV that quotes nothing: `"Cheap" heat` is a cell, but `"Cheap, heat` is unclear."""
+    """As typed by hand, `"Cheap" heat` is a cell, but `"Cheap, heat` is unclear. TSV may quote nothing."""
     cells = [cell.strip() for cell in line.split(separator)]
     if separator == "\t" or all(cell.count('"') % 2 == 0 for cell in cells):
         return cells
