@@ -34,7 +34,7 @@ class OnnxEncoder:
         self._before, self._after = self.tokenizer.frame()
         self._table = self._open(onnx_files.TABLE, lambda path: np.asarray(np.load(path, mmap_mode="r")))
         self._scale, self._zero = self._open(onnx_files.TABLE_SCALE, np.load)
-        self._session: Any = None
+        self._sessions: dict[str, Any] = {}
         self._starting = threading.Lock()
 
     def token_vectors(self, ids: Indices) -> Vectors:
@@ -46,22 +46,26 @@ class OnnxEncoder:
     def encode(
         self, windows: Sequence[Window], *, role: Role = "document", attention_layer: int | None = None
     ) -> list[Encoded]:
-        with self._starting:
-            self._session = self._session or self._open(onnx_files.GRAPH, _start)
-        states, *layers = (output.name for output in self._session.get_outputs())
+        session = self._session(onnx_files.GRAPH)
+        states, *layers = (output.name for output in session.get_outputs())
         outputs = [states] if attention_layer is None else [states, layers[attention_layer]]
         # Dynamic quantisation scales by the whole input, so in a batch a result would depend on the others.
-        return [self._run(window, outputs) for window in windows]
+        return [_encoded(window, *session.run(outputs, self._inputs(window))) for window in windows]
 
-    def _run(self, window: Window, outputs: list[str]) -> Encoded:
+    def attend(self, windows: Sequence[Window], layer: int) -> list[Vectors]:
+        session = self._session(onnx_files.ATTENTION_GRAPH)
+        outputs = [session.get_outputs()[layer].name]
+        return [_received(*session.run(outputs, self._inputs(window))) for window in windows]
+
+    def _inputs(self, window: Window) -> dict[str, Indices]:
         ids = np.concatenate([self._before, window.ids, self._after])[None]
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        (states,), *attention = self._session.run(outputs, inputs)
-        return Encoded(
-            vector=unit(states.sum(axis=0)),
-            spans=None if window.spans is None else span_means(states[1:-1], window.spans),
-            attention=attention[0][0].mean(axis=0).sum(axis=0)[1:-1] if attention else None,
-        )
+        return {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+
+    def _session(self, graph: str) -> Any:
+        with self._starting:
+            if graph not in self._sessions:
+                self._sessions[graph] = self._open(graph, _start)
+            return self._sessions[graph]
 
     def _open(self, file: str, load: Callable[[Path], T]) -> T:
         try:
@@ -72,6 +76,20 @@ class OnnxEncoder:
             raise ModelError(
                 f"cannot load {self._folder / file}: {error}; delete that folder and it will be made again"
             ) from error
+
+
+def _encoded(window: Window, states: Vectors, attention: "Vectors | None" = None) -> Encoded:
+    return Encoded(
+        vector=unit(states[0].sum(axis=0)),
+        spans=None if window.spans is None else span_means(states[0, 1:-1], window.spans),
+        attention=None if attention is None else _received(attention),
+    )
+
+
+def _received(attention: Vectors) -> Vectors:
+    _, heads, _, length = attention.shape
+    received: Vectors = np.full(heads * length, 1 / heads, np.float32) @ attention.reshape(-1, length)
+    return received[1:-1]
 
 
 def _start(graph: Path) -> Any:

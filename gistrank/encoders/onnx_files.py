@@ -10,12 +10,13 @@ import numpy as np
 from gistrank.errors import ModelError
 
 GRAPH, TOKENIZER, TABLE, TABLE_SCALE = "model.onnx", "tokenizer.json", "table.npy", "table-scale.npy"
+ATTENTION_GRAPH = "attention.onnx"
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-_FOLDER = "all-MiniLM-L6-v2-int8-1"  # a change to what `_prepare` writes needs a new number
+_FOLDER = "all-MiniLM-L6-v2-int8-2"  # a change to what `_prepare` writes needs a new number
 
 
 def prepared_folder() -> Path:
-    """The folder of the four files. It appears whole or not at all, however many processes ask at once."""
+    """The folder of the model's files. It appears whole or not at all, however many processes ask at once."""
     from huggingface_hub.constants import HF_ASSETS_CACHE
 
     folder = Path(HF_ASSETS_CACHE, "gistrank", _FOLDER)
@@ -55,7 +56,8 @@ def _fetch(file: str, folder: Path) -> str:
 
 
 def _prepare(source: str, folder: Path) -> None:
-    """Write the token table, and the graph with each layer's attention as a further output."""
+    """Write the token table, the graph with each layer's attention as a further output, and its part that
+    gives attention alone."""
     import onnx
 
     model = onnx.load(source)
@@ -73,3 +75,5 @@ def _prepare(source: str, folder: Path) -> None:
             onnx.helper.make_tensor_value_info(softmax.output[0], onnx.TensorProto.FLOAT, None)
         )
     onnx.save(model, folder / GRAPH)
+    inputs, (_, *layers) = ([value.name for value in values] for values in (graph.input, graph.output))
+    onnx.save(onnx.utils.Extractor(model).extract_model(inputs, layers), folder / ATTENTION_GRAPH)

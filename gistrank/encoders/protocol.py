@@ -47,6 +47,9 @@ class Encoder(Protocol):
     ) -> list[Encoded]:
         """One result a window, in order. `attention_layer` indexes as in a list: -1 is the last."""
 
+    def attend(self, windows: Sequence[Window], layer: int) -> list[NDArray[np.float32]]:
+        """The attention that `encode` gives, with no vectors, which can spare part of the pass."""
+
     def token_vectors(self, ids: Indices) -> Vectors:
         """Rows of the model's token table, which know no context and cost no pass."""
 

@@ -59,6 +59,10 @@ class TorchEncoder:
             results.update(zip(places, encoded, strict=True))
         return [results[place] for place in range(len(windows))]
 
+    def attend(self, windows: Sequence[Window], layer: int) -> list[Vectors]:
+        results = self.encode(windows, attention_layer=layer)
+        return [result.attention for result in results if result.attention is not None]
+
     def _run(self, windows: list[Window], role: Role, layer: int | None) -> list[Encoded]:
         before, after = self._frames[role]
         ids, mask = self._padded([np.concatenate([before, window.ids, after]) for window in windows])

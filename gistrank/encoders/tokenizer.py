@@ -58,6 +58,12 @@ class Tokenizer:
         starts, ends = np.concatenate(offsets).reshape(-1, 2).T.copy()
         return Tokens(np.concatenate(ids), starts, ends)
 
+    def word_ids(self, word: str) -> list[int]:
+        """The tokens of one word on its own."""
+        return list(
+            self._backend.encode(word.encode(errors="replace").decode(), add_special_tokens=False).ids
+        )
+
     def frame(self, prompt: str = "") -> tuple[Indices, Indices]:
         """The ids that the model expects before and after a window."""
         probe = self._backend.encode("a")

@@ -1,0 +1,128 @@
+"""Candidate phrases: runs of modifiers and nouns, and the parts of them that could stand alone."""
+
+import re
+from collections.abc import Iterator
+from itertools import compress
+
+import numpy as np
+
+from gistrank.encoders.tokenizer import Indices
+from gistrank.ingest.acronyms import definitions
+from gistrank.ingest.grammar.words import Words, is_first_name
+from gistrank.text.memo import Memo
+
+MAX_WORDS = 5  # as in EmbedRank
+
+_RUN = re.compile(
+    r"[gdw]?[jnaszPeFHJK](?:(?:(?<!e)|(?!P))[jnaszPeFHJKL])*(?<=[naszPeFHK])"  # an office ends before a name
+    r"|A*[RG](?:A*G)*|A*Q+"
+)
+_ENGLISH = re.compile("[gdwjnaszPeL]+")
+_FULL_NAME = re.compile(r"P(?<![PL].)P{1,2}(?![PL])|Q(?<!Q.)Q(?!Q)")
+_HEADS = "naszPeFHKRGQ"
+# What an occurrence does for its phrase: it only adds to the count, makes it a candidate if there is a second
+# such, or makes it one outright, as part of a run or as a whole run.
+_PART, _IF_REPEATED, _FREE, _WHOLE = range(4)
+
+
+class Candidates:
+    """Phrases, each known by its key, and every place where one occurs: by candidate, then in the text's order."""
+
+    def __init__(self, words: Words, keys: list[str], occurrences: Indices, acronyms: dict[str, str]) -> None:
+        self.words, self.keys = words, keys
+        self.acronyms = acronyms  # an expansion's key -> its acronym, whose occurrences count as its own
+        # For each occurrence: its candidate, its first word, and the word after its last.
+        self.owner, self.first, self.last, standing = occurrences.T.copy()
+        self.whole = standing == _WHOLE  # it is a whole run, and no part of a longer one
+        self.counts = np.bincount(self.owner)
+        self.earliest = self.counts.cumsum() - self.counts  # each candidate's first occurrence
+        self._bounds = [*self.earliest.tolist(), len(self.owner)]
+        self._first, self._last = self.first.tolist(), self.last.tolist()
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def spans(self, index: int) -> list[tuple[int, int]]:
+        low, high = self._bounds[index : index + 2]
+        return list(zip(self._first[low:high], self._last[low:high], strict=True))
+
+
+def find_candidates(words: Words) -> Candidates:
+    keys = words.keys
+    meaning: dict[str, str] = {}
+    acronyms: dict[str, str] = {}
+    defined = {}
+    for short, first, last in definitions(words):
+        key = meaning.setdefault(keys[short], "".join(keys[first:last]))
+        acronyms[key] = words.plain[short]
+        defined[first, last] = key
+
+    for short, full in _surnames(words):
+        meaning.setdefault(short, full)
+
+    numbers: dict[str, int] = {}
+    found: list[int] = []
+    for (first, last), key in defined.items():
+        found += numbers.setdefault(key, len(numbers)), first, last, _WHOLE
+    for run in _RUN.finditer(words.kinds):
+        at = run.start()
+        for start, end, standing in _parts[run[0]]:
+            first, last = at + start, at + end
+            key = keys[first] if end - start == 1 else "".join(keys[first:last])
+            if meaning:
+                if (first, last) in defined:
+                    continue
+                if key in meaning and standing != _PART:
+                    key = meaning[key]
+            found += numbers.setdefault(key, len(numbers)), first, last, standing
+
+    rows = np.array(found, np.int64).reshape(-1, 4)
+    owner, standing = rows[:, 0], rows[:, 3]
+    admitted = np.bincount(owner[standing == _IF_REPEATED], minlength=len(numbers)) > 1
+    admitted[owner[standing >= _FREE]] = True
+    rows = rows[admitted[owner]]
+    rows[:, 0] = (admitted.cumsum() - 1)[rows[:, 0]]
+    kept = list(compress(numbers, admitted.tolist()))
+    return Candidates(words, kept, rows[np.lexsort((rows[:, 1], rows[:, 0]))], acronyms)
+
+
+def _surnames(words: Words) -> Iterator[tuple[str, str]]:
+    """The keys of "Reagan" and of "Ronald Reagan". "Sudan" is not "South Sudan": "south" is a common word."""
+    for name in _FULL_NAME.finditer(words.kinds):
+        first, *middle, last = words.plain[name.start() : name.end()]
+        if (
+            all(len(initial) == 2 for initial in middle)
+            and last.isalpha()
+            and is_first_name(first, words.lang)
+        ):
+            yield words.keys[name.end() - 1], "".join(words.keys[name.start() : name.end()])
+
+
+def _parts_of(run: str) -> list[tuple[int, int, int]]:
+    """(start, end, standing) for each part of a run that could be a phrase."""
+    return [
+        (start, end, _standing(run, start, end))
+        for start in range(len(run))
+        for end in range(start + 1, min(start + MAX_WORDS, len(run)) + 1)
+        if run[start] != "L" and run[end - 1] in _HEADS
+    ]
+
+
+def _standing(run: str, start: int, end: int) -> int:
+    part, before, after = run[start:end], run[:start][-1:], run[end : end + 1]
+    if part[0] in "gdw":
+        return _IF_REPEATED
+    if part == run.lstrip("gdw"):
+        return _WHOLE if part not in ("K", "KK") else _IF_REPEATED
+    if (before and before in "PQL" and part[0] in "PQ") or (after and after in "PQL" and part[-1] in "PQ"):
+        return _PART  # of a name
+    if "K" in (part[0], part[-1]) and (len(part) == 1 or len(part) > 3):
+        return _IF_REPEATED
+    if not part.strip("PQL") or not _ENGLISH.fullmatch(run):
+        return _FREE
+    if len(part) == 1:
+        return _PART
+    return _FREE
+
+
+_parts = Memo(_parts_of)

@@ -1,0 +1,118 @@
+"""How likely each candidate is to be a keyphrase: a logistic regression on plain signals.
+
+The weights are in `weights.json`, which `benchmarks/fit_weights.py` writes.
+"""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gistrank.ingest.candidates import Candidates
+from gistrank.ingest.pieces import Pieces
+from gistrank.ingest.reading import Attention
+from gistrank.mmr import Scores
+
+Features = dict[str, NDArray[Any]]
+
+_SHORT, _LONG = 150, 8000  # words: an abstract and a paper, between which the weights were fitted
+_LEAD = 250  # words
+
+
+@cache
+def _among(kinds: str) -> NDArray[np.bool_]:
+    table = np.zeros(128, bool)
+    table[list(kinds.encode())] = True
+    return table
+
+
+def features(found: Candidates, pieces: Pieces | None, attention: Attention | None, text: str) -> Features:
+    """One value for each candidate under each name. `pieces` and `attention` each add their own."""
+    words = found.words
+    first, last = found.first[found.earliest], found.last[found.earliest]
+    length = last - first
+    single = length == 1
+    kinds = np.frombuffer(words.kinds.encode(), np.uint8)
+    before, after = kinds[found.first - 1], kinds[found.last]
+
+    def total(values: Iterable[float]) -> Scores:
+        """The sum over each candidate's words."""
+        sums = np.fromiter(values, np.float64, len(kinds)).cumsum()
+        return sums[last - 1] - sums[first - 1]
+
+    def share(of_occurrences: NDArray[Any]) -> Scores:
+        return np.bincount(found.owner, of_occurrences) / found.counts
+
+    names = _among("PQ")[kinds].cumsum()
+    named = names[last - 1] > names[first - 1]
+    whole = share(found.whole)
+    uses = total(map(Counter(words.keys).__getitem__, words.keys))
+    made: Features = {
+        "occurrences": np.log(found.counts),
+        "whole occurrences": np.log1p(whole * found.counts),
+        "position": np.log(first + 10.0),
+        "name": named,
+        "use of its words": np.log(uses / length) * ~single,
+    }
+    # In a short text these say less than in a long one, or more.
+    size = math.log(min(max(len(kinds), _SHORT), _LONG) / _SHORT)
+    made |= {f"{name} by size": values * size for name, values in made.items()}
+    made |= {
+        "size": np.full(len(found), size),
+        "whole": whole,
+        "once": found.counts == 1,
+        "early occurrences": np.log1p(np.bincount(found.owner, found.first < _LEAD)) * size,
+        "one word": single,
+        "one-word name": single & named,
+        "four words": length > 3,
+        "modifier first": _among("jJAgdw")[kinds[first]],
+        "verb at an end": _among("K")[kinds[first]] | _among("K")[kinds[last - 1]],
+        "office": _among("e")[kinds[last - 1]],
+        "after a preposition": share(_among("oIL")[before]),
+        "after a modifier": share(_among("jJA")[before]),
+        "after a number": share(_among("#u")[before]),
+        "before of": share(_among("oLG")[after]),
+    }
+    if pieces:
+        # Less the document's mean, so that these carry over from one vocabulary to another.
+        rarity = total(map(pieces.rarity.__getitem__, words.plain)) / length
+        rarity -= rarity.sum() / len(found)
+        tokens = np.log1p(total(map(len, map(pieces.ids.__getitem__, words.plain))))
+        made |= {
+            "rarity": rarity,
+            "one-word rarity": rarity * single,
+            "tokens": tokens - tokens.sum() / len(found),
+        }
+    if attention:
+        starts = np.array(words.starts(text))
+        ends = starts + np.fromiter(map(len, words.written), np.int64)
+        low, high = attention.tokens.covering(np.stack([starts, ends], axis=1)).T
+        sums = np.concatenate([[0], attention.received.cumsum(dtype=np.float64)])
+        start, end = low[found.first], high[found.last - 1]
+        made["attention"] = np.log(share((sums[end] - sums[start]) / np.maximum(end - start, 1)) + 0.05)
+        made["first word's attention"] = np.log(sums[high[first]] - sums[low[first]] + 0.05)
+    return made
+
+
+def log_odds(made: Features, lang: str) -> Scores:
+    weights = _weights()["english" if lang == "en" else "other"][signals(made)]
+    odds: Scores = (
+        np.array([weights[name] for name in made]) @ np.array(list(made.values())) + weights["bias"]
+    )
+    return odds
+
+
+def signals(made: Features) -> str:
+    """Which of a language's weights these features take."""
+    return "attention" if "attention" in made else "fast" if "rarity" in made else "plain"
+
+
+@cache
+def _weights() -> dict[str, dict[str, dict[str, float]]]:
+    return dict(json.loads(files(__package__).joinpath("weights.json").read_bytes()))

@@ -1,0 +1,85 @@
+"""Undo the capitals that say nothing about a word: at a sentence's start, in a headline, in shouted text."""
+
+import re
+
+from gistrank.ingest.grammar import lexicon
+from gistrank.ingest.grammar.russian import is_common_russian
+from gistrank.text.languages import word_language
+from gistrank.text.memo import Memo
+from gistrank.text.stopwords import stop_words
+
+BREAK = "\n"  # the word that stands between sentences
+_OPENERS = frozenset('"“`‘:•*—–')
+_LONGEST_ACRONYM = 6
+_REPORTING = frozenset("said says announced told reported has".split())
+
+# Shapes: l lower case, f short and in lower case, C Capital, U UPPER, W a long word in UPPER, M miXed,
+# q what a sentence may follow, p other punctuation and numbers.
+_FIRST = re.compile(r"C(?:(?<=[.q].)|(?<=\.p.))|W")
+_SHOUTED = re.compile(r"[UW](?:[pqM]*[UW]){2,}|(?<=\.)[UW][pqM]*[UW](?=[pqM]*\.)|WU|UW")
+_HEADLINE = re.compile(r"\.(?:[fpqUM]*C){5}[CfpqUM]*(?=\.)")
+_TITLE = re.compile(r"\.(?:[fpqUM]*C){2}[CfpqUM]*(?=\.)")
+
+
+def natural_case(words: list[str], lang: str, titled: bool) -> list[str]:
+    """The words as they would stand in the middle of a plain sentence. The rest of the text is the witness."""
+    shapes = "".join(map(_shapes.__getitem__, words))
+    doubtful = {found.start() for found in _FIRST.finditer(shapes)}
+    for found in _SHOUTED.finditer(shapes) if "U" in shapes or "W" in shapes else ():
+        if any(len(word) > 4 for word in words[found.start() : found.end()]) or len(found[0]) > 4:
+            doubtful.update(at for at in range(*found.span()) if shapes[at] in "UW")
+    if lang == "en":
+        for headline in (titled and _TITLE.match(shapes), *_HEADLINE.finditer(shapes)):
+            if headline:
+                doubtful.update(at for at in range(*headline.span()) if shapes[at] == "C")
+    plain = list(words)
+    for at in doubtful:
+        plain[at] = BREAK
+    seen = set(plain)
+    for at in doubtful:
+        in_name = shapes[at] == "C" and shapes[at + 1] == "C" and at + 1 not in doubtful
+        plain[at] = _recased(words[at], words[at + 1], in_name, seen, word_language(words[at], lang))
+    return plain
+
+
+def _recased(word: str, following: str, in_name: bool, seen: set[str], lang: str) -> str:
+    lower = word.lower()
+    capital = word if not word.isupper() else word.title()
+    if word in seen and word.isupper():
+        return word
+    if lang == "en" and lexicon.is_function_word(lower) and word != "US":
+        names = in_name and (word in seen or word in ("New", "First", "Great", "The"))
+        return word if names else lower
+    if lower in stop_words(lang) and word != "US":
+        return lower
+    if in_name and lang == "en" and lexicon.english_kind(lower) not in "IrVgd":
+        return word
+    if lower in seen or capital in seen:
+        return lower if lower in seen and not in_name else capital
+    if lang == "ru":
+        common = is_common_russian(lower) and not (word.isupper() and len(word) < 5)
+        return lower if common else word if len(word) < 5 else capital
+    if lang != "en":
+        return capital if len(word) > 4 else word
+    if word.isupper() and (lexicon.is_known_acronym(word) or not word.replace("-", "").isalpha()):
+        return word
+    return (
+        lower if lexicon.is_common(lower) and not (following in _REPORTING and lower[-1] != "s") else capital
+    )
+
+
+def _shape(word: str) -> str:
+    if word == BREAK:
+        return "."
+    if word.islower():
+        return "l" if len(word) > 4 or not lexicon.is_function_word(word) else "f"
+    if not word[0].isalpha():
+        return "q" if word in _OPENERS else "p"
+    if word.isupper() and len(word) > 1:
+        return "W" if len(word) > _LONGEST_ACRONYM and word.isalpha() else "U"
+    if word.istitle() or (word[0].isupper() and word[1:].islower()):
+        return "C" if len(word) > 1 or word in "AIВСКОУЯАИ" else "M"
+    return "M" if word != word.lower() else "l"
+
+
+_shapes = Memo(_shape)

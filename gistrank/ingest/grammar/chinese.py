@@ -1,0 +1,29 @@
+"""Chinese words and their parts of speech, by jieba."""
+
+_BY_TAG = {
+    "n": "H", "nz": "H", "vn": "H", "an": "H", "ng": "H", "j": "H", "l": "H", "x": "H", "k": "H", "g": "H",
+    "nr": "H", "nrt": "H", "nrfg": "H", "ns": "H", "nt": "H", "s": "H",
+    "a": "J", "b": "J", "ag": "J", "h": "J", "z": "J", "v": "K", "vg": "K", "i": "K",
+}  # fmt: skip
+# Verbs and nouns that carry a sentence in any field, and are no part of a term.
+_EMPTY = frozenset(
+    """是 有 为 使 能 会 要 可 到 来 做 用 进行 具有 采用 提出 利用 通过 研究 分析 介绍 探讨 表明 认为 表示 得到
+    实现 提高 提供 建立 存在 给出 发现 使用 结合 包括 可以 能够 需要 成为 作为 达到 满足 出现 阐述 论述 讨论 指出
+    运用 获得 显示 导致 引起 开展 加强 促进 取得 产生 说明 证明 总结 综述 针对 基于 本文 文章 结果 结论 目的 问题
+    方面 基础 情况 主要 重要 不同 相关 有效 明显 显著 新 好 较 应 时""".split()
+)
+
+
+def segment(run: str) -> list[str]:
+    import rjieba
+
+    return list(rjieba.cut(run))
+
+
+def chinese_kind(word: str) -> str:
+    import rjieba
+
+    if word in _EMPTY:
+        return "x"
+    tagged = rjieba.tag(word)
+    return _BY_TAG.get(tagged[0][1], "x") if len(tagged) == 1 else "H"

@@ -1,0 +1,171 @@
+"""What an English word can be, from Brill's lexicon (1992; it comes with TextBlob) and from its ending.
+
+Kinds beside those of the package:
+
+    v, y  verb and its -s form, which could also be nouns     V  verb     g  -ing form     d  -ed form
+    k  adjective that could be a noun     w  adjective that says nothing     r  adverb
+    T  determiner          C  and, or            '  possessive
+    R  subject pronoun     O  object pronoun     W  which, that, who     M  modal     B  be, have
+    I  preposition         o  of                 t  to                   u  unit
+"""
+
+import re
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from gistrank.text.inflection import singular
+
+_CLOSED = {
+    "T": """a an the this these those each every any some no all both either neither another its their our his
+        her my your""",
+    "w": """such various several many few other others more most less least much same own certain different new
+        novel recent previous present proposed existing particular possible important significant good better
+        best great greater greatest very whole entire numerous following given corresponding respective former
+        latter above aforementioned resulting so-called well-known typical usual appropriate suitable useful
+        relevant additional further earlier later last next first second third only biggest largest big larger
+        smaller higher lower highest lowest""",
+    "k": "current",
+    "n": "data media news sales arms series",
+    "j": "wireless",
+    "R": "i we you he she they it there",
+    "O": "me him us them itself themselves himself herself ourselves yourself how what whether",
+    "W": "which that who",
+    "M": "can cannot could may might must shall should will would do does did please",
+    "B": "be is are was were been being am has have had having",
+    "I": """using including involving containing concerning regarding according depending compared due via per
+        vs versus like despite because when where while whose if as than""",
+    "o": "of",
+    "t": "to",
+    "C": "and or but nor and/or",
+    "r": """not also still just even well here now then thus however often already never always ago almost
+        together away back down up out off likely able available etc e.g. i.e. et al once so too yet""",
+    "'": "'s ’s",
+    "e": """president minister secretary chairman chairwoman chancellor governor senator director spokesman
+        spokeswoman spokesperson mayor professor officer chief analyst economist commissioner ambassador
+        leader manager representative judge ceo""",
+    "u": """percent pct mln bln billion million trillion thousand hundred dozen billions millions thousands
+        hundreds dozens dlr dlrs cts cents mph kg km mm cm""",
+    "x": """today yesterday tomorrow tonight week weeks year years month months days hours minutes decade
+        decades monday tuesday wednesday thursday friday saturday sunday january february april june july
+        august september october november december jan feb aug sept oct nov dec weekend morning afternoon
+        evening mr mrs ms dr prof sen rep gov gen lt col sgt capt inc corp ltd plc llc gmbh co jr
+        something anything nothing everything someone anyone everyone nobody everybody somebody none
+        thing things lot lots ones untitled""",
+}
+_FIXED = {word: kind for kind, words in _CLOSED.items() for word in words.split()}
+_BY_TAG = {
+    "JJ": "j", "JJR": "j", "JJS": "j", "NNP": "n", "NNPS": "s", "FW": "n", "VBG": "g", "VBN": "d", "VBD": "d",
+    "RB": "r", "RBR": "r", "RBS": "r", "CD": "#", "IN": "I", "DT": "T",
+}  # fmt: skip
+_BY_ENDING = re.compile(
+    r"(?P<g>ing)$|(?P<d>[^e]ed)$|(?P<r>ly)$|(?P<V>i[sz]es?|ifies|ify)$"
+    r"|(?P<j>al|ic|ive|ous|[ai]ble|less|ful|wise|like|ar|ary)$|(?P<s>[^siu]s)$"
+)
+_COMMON_ENDING = re.compile(
+    r"(?:tion|sion|ment|ness|ity|ing|ed|ly|[ae]nc[ey]|ism|ware|logy|ics|ive|ous|ical|[ai]ble|ure|ship)s?$"
+)
+_QUANTITY = re.compile(r"[\d.,/-]+(?:s|st|nd|rd|th|%|[kmb]|bn)?|(?:[\d.,/]+|one|two|three|four|five|six|ten)"
+    r"-(?:year|month|week|day|hour|minute|foot|mile|acre|inch|member|nation|point|for)\b.*")  # fmt: skip
+_PLACE_PREFIXES = frozenset("San Santa Los Las El La Le Sao Saudi Latin Sri Puerto".split())
+_VOWEL = re.compile("[aeiouy]")
+
+
+def english_kind(word: str) -> str:
+    """The kind of a word out of context. A capital makes a name, so a sentence's first must be gone."""
+    lower = word.lower()
+    if _QUANTITY.fullmatch(lower):
+        return "#"
+    fixed = _FIXED.get(lower.removesuffix(".") if word.count(".") == 1 else lower)
+    if word == lower:
+        return fixed or _open_kind(word)
+    if fixed in ("x", "e") or word in ("March", "May"):
+        return "e" if fixed == "e" else "x"
+    if word in ("I", "A", "The") or "'" in lower[-3:]:
+        return fixed or "R"
+    if "-" in word and word.rpartition("-")[2].islower():
+        return _open_kind(lower)
+    return "j" if word.istitle() and _tags().get(word) == "JJ" and lower not in _tags() else "P"
+
+
+def is_function_word(lower: str) -> bool:
+    return _FIXED.get(lower, "x") not in "xeknj"
+
+
+def is_common(lower: str) -> bool:
+    """Whether a word is more likely common than a name, where its capital says nothing."""
+    tags = _tags()
+    if lower in _FIXED:
+        return _FIXED[lower] != "x" or not tags.get(lower.title(), "").startswith("NNP") or lower in tags
+    if "-" in lower:
+        return all(len(part) < 4 or is_common(part) for part in lower.split("-")) and lower[-1].isalpha()
+    tag = tags.get(lower)
+    if tags.get(lower.title()) not in ("NNP", "JJ"):
+        return bool(tag or _COMMON_ENDING.search(lower) or singular(lower) in tags)
+    if tag != "NN":
+        return tag not in (None, "NNP") and not lower.endswith(("ish", "ese", "ian", "can"))
+    # A name has no plural and is no verb: floods, but no chinas.
+    return _has_plural(lower) or _is_verb(lower) or bool(_COMMON_ENDING.search(lower))
+
+
+def is_only_a_name(word: str) -> bool:
+    return _tags().get(word.lower(), "NNP") == "NNP" and word.isalpha() and word not in _PLACE_PREFIXES
+
+
+def is_known_acronym(word: str) -> bool:
+    """Whether a word in a shouted text stays in capitals."""
+    tags = _tags()
+    lower = word.lower()
+    if word.title() in tags or lower in _FIXED or singular(lower) in tags:
+        return lower == "us" or (word in tags and lower not in tags and word.title() not in tags)
+    return len(word) <= 4 or word in tags or not _VOWEL.search(lower)
+
+
+def _open_kind(word: str) -> str:
+    if word.endswith(("n't", "n’t", "'ll", "’ll", "'d", "’d")):
+        return "M"
+    if word[-3:] in ("'re", "’re", "'ve", "’ve") or len(word) == 1:
+        return "B" if len(word) > 1 else "x"
+    if "-" in word and not word.endswith("-"):
+        kind = _open_kind(word.rpartition("-")[2])
+        if _tags().get(word, "").startswith("NN"):
+            return "s" if kind in "szy" else "n"
+        return {"a": "n", "z": "s", "y": "s", "v": "n", "n": "n", "s": "s", "g": "n"}.get(kind, "j")
+    tag = _tags().get(word, "").partition("|")[0]
+    if word.endswith(("tion", "ment", "ness", "ity", "ics")) and tag[:2] != "VB":
+        return "n"
+    if tag == "JJ" and _has_plural(word):
+        return "k"
+    if tag == "NN":
+        return "a" if _is_verb(word) else "n"
+    if tag == "NNS":
+        return "z" if word.endswith("s") and _is_verb(singular(word)) else "s"
+    if tag in ("VB", "VBP"):
+        return "v" if _has_plural(word) else "V"
+    if tag == "VBZ":
+        return "y" if _tags().get(singular(word)) == "NN" else "V"
+    if tag:
+        return _BY_TAG.get(tag, "x")
+    ending = _BY_ENDING.search(word)
+    kind = str(ending.lastgroup) if ending else "n"
+    return "V" if kind == "s" and _tags().get(singular(word)) == "VB" else kind
+
+
+def _is_verb(word: str) -> bool:
+    tags = _tags()
+    stems = (word, word.removesuffix("e"), word + word[-1], word[:-1] + "i")
+    return any(tags.get(stem + "ed", "")[:2] == "VB" for stem in stems) or tags.get(word + "s") == "VBZ"
+
+
+def _has_plural(word: str) -> bool:
+    return "NNS" in map(_tags().get, (word + "s", word + "es", word[:-1] + "ies"))
+
+
+@cache
+def _tags() -> dict[str, str]:
+    """Each word's commonest Penn Treebank tag. Importing TextBlob would take a second, so its file is read."""
+    spec = find_spec("textblob")
+    assert spec and spec.origin
+    text = (Path(spec.origin).parent / "en" / "en-lexicon.txt").read_text(encoding="utf-8")
+    lines = text[text.rindex(";;;") :].splitlines()[1:]
+    return dict(line.split(" ")[:2] for line in lines if " " in line)

@@ -1,0 +1,85 @@
+"""Russian parts of speech and dictionary forms, by pymorphy3."""
+
+from typing import Any
+
+from gistrank.text.memo import Memo
+from gistrank.text.stems import russian_morphology
+from gistrank.text.stopwords import stop_words
+
+_NAME = frozenset({"Name", "Surn", "Patr", "Geox", "Orgn", "Trad"})
+# Times, amounts and the nouns of set phrases ("в течение", "таким образом") are no topics.
+_EMPTY = frozenset(
+    """год месяц неделя день час минута время раз течение образ случай ход рамка счёт
+    число слово мнение млн млрд тыс тысяча миллион миллиард процент руб январь февраль март апрель май
+    июнь июль август сентябрь октябрь ноябрь декабрь понедельник вторник четверг пятница суббота воскресенье
+    новый нынешний данный прошлый следующий последний различный должный""".split()
+)
+
+_parses: Memo[list[Any]] = Memo(lambda word: russian_morphology().parse(word)[:6])
+
+
+def russian_kind(word: str) -> str:
+    parses = _parses[word]
+    tag = parses[0].tag
+    if word.isupper() and len(word) > 1:
+        return "Q"
+    if len(word) < 3 or word.lower() in stop_words("ru") or parses[0].normal_form in _EMPTY:
+        return "x"
+    if word[0].isupper() and (tag.POS == "NOUN" or any(_NAME & parse.tag.grammemes for parse in parses)):
+        return "Q"
+    if tag.POS == "ADJF":
+        return "x" if tag.grammemes & {"Apro", "Anum", "Supr"} else "A"
+    if tag.POS != "NOUN":
+        return "x"
+    return "G" if any(parse.tag.case == "gent" for parse in parses) else "R"
+
+
+def is_common_russian(lower: str) -> bool:
+    best = _parses[lower][0]
+    return not _NAME & best.tag.grammemes and (best.is_known or best.tag.POS != "NOUN")
+
+
+def is_russian_first_name(word: str) -> bool:
+    return "Name" in _parses[word][0].tag
+
+
+def nominative(words: list[str], kinds: str) -> list[str]:
+    """The phrase as a dictionary has it: its head and what agrees with the head go into the nominative."""
+    at = len(kinds) - len(kinds.lstrip("A"))
+    if at == len(words) or kinds[at] not in "RGQ":
+        return words
+    head = _head(words[at], words[at - 1] if at else None, kinds[at] == "Q")
+    if head is None:
+        return words
+    number = head.tag.number or "sing"
+    gender = {head.tag.gender} if number == "sing" and head.tag.gender else set()
+    changed = list(words)
+    changed[at] = _inflected(words[at], head, {"nomn"})
+    for place in range(at):
+        changed[place] = _inflected(words[place], _parses[words[place]][0], {"nomn", number} | gender)
+    if "Name" in head.tag:  # a surname follows its first name's case
+        for place in range(at + 1, len(words)):
+            nouns = [parse for parse in _parses[words[place]] if parse.tag.gender == head.tag.gender]
+            if kinds[place] == "Q" and nouns:
+                changed[place] = _inflected(words[place], nouns[0], {"nomn", "sing"})
+    return changed
+
+
+def _head(word: str, adjective: str | None, is_name: bool) -> Any:
+    """The noun's likeliest reading that agrees with its adjective."""
+    nouns = [parse for parse in _parses[word] if parse.tag.POS == "NOUN"]
+    if is_name:
+        nouns.sort(key=lambda parse: not _NAME & parse.tag.grammemes)
+    forms = {(parse.tag.case, parse.tag.number) for parse in _parses[adjective]} if adjective else set()
+    agreeing = [parse for parse in nouns if (parse.tag.case, parse.tag.number) in forms]
+    return next(iter(agreeing or nouns), None)
+
+
+def _inflected(word: str, parse: Any, grammemes: set[str]) -> str:
+    form = None if word.isupper() else parse.inflect(grammemes)
+    if form is None:
+        return word
+    text = form.word if "ё" in word else form.word.replace("ё", "е")
+    # Endings change and capitals do not, so the letters that stay keep their case.
+    kept = "".join(old if old.lower() == new else new for old, new in zip(word, text, strict=False))
+    return str(kept + text[len(kept) :])

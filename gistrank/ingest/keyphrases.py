@@ -1,0 +1,118 @@
+"""A document's keyphrases and their aliases, by any of the three methods."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+
+import numpy as np
+
+from gistrank.encoders.embedding import embed_texts
+from gistrank.encoders.protocol import Encoder
+from gistrank.ingest.candidates import Candidates, find_candidates
+from gistrank.ingest.embedrank import Pick, embedrank
+from gistrank.ingest.features import features, log_odds
+from gistrank.ingest.grammar.words import read_words
+from gistrank.ingest.pieces import pieces_of
+from gistrank.ingest.prose import Prose
+from gistrank.ingest.reading import Attention
+from gistrank.ingest.selection import select
+from gistrank.ingest.settings import EnrichmentSettings
+from gistrank.records import Alias, Keyphrase
+from gistrank.settings import DEFAULT_MODEL
+
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_MOST_ALIASES = 5  # of each kind
+_FORMS_SEEN = 100  # occurrences that decide how a tag is spelt
+_WORDS_TRIED = 200  # to tell whether a model can read a text
+
+
+def needs_attention(lang: str, encoder: Encoder, settings: EnrichmentSettings) -> bool:
+    return (
+        settings.keyphrase_method == "attention" and encoder.attention_layers > 0 and _speaks(encoder, lang)
+    )
+
+
+def extract(
+    prose: Prose, lang: str, encoder: Encoder, attention: Attention | None, settings: EnrichmentSettings
+) -> list[Keyphrase]:
+    found = find_candidates(read_words(prose.text, prose.sentences, lang, prose.title_sentences > 0))
+    if not len(found):
+        return []
+    method = settings.keyphrase_method
+    if method == "attention" and not encoder.attention_layers:
+        _say_once(f"The model {encoder.name} gives no attention, so keyphrases are found by embedrank.")
+        method = "embedrank"
+    readable = _can_read(encoder, found)
+    if not readable:
+        _say_once(
+            f"Some text is in a language that {encoder.name} cannot read. It is tagged without the model, and "
+            f"search finds it by its words. For more, use --model {MULTILINGUAL_MODEL}"
+        )
+    if method == "embedrank" and readable:
+        picks = _by_embedrank(found, prose, encoder, settings)
+    else:
+        pieces = pieces_of(encoder) if readable else None
+        made = features(found, pieces, attention if readable and method == "attention" else None, prose.text)
+        picks = select(
+            found, log_odds(made, lang), pieces, settings.keyphrase_diversity, settings.alias_threshold
+        )
+    return list(islice(_keyphrases(found, picks), settings.keyphrase_count))
+
+
+def _speaks(encoder: Encoder, lang: str) -> bool:
+    return lang == "en" or encoder.name != DEFAULT_MODEL
+
+
+def _can_read(encoder: Encoder, found: Candidates) -> bool:
+    if found.words.lang == "en" or not _speaks(encoder, found.words.lang):
+        return found.words.lang == "en"
+    ids = pieces_of(encoder).ids
+    sample = [token for word in found.words.plain[:_WORDS_TRIED] for token in ids[word]]
+    return encoder.tokenizer.readable(np.array(sample, np.int64))
+
+
+@cache
+def _say_once(hint: str) -> None:
+    logging.getLogger(__name__).warning(hint)
+
+
+def _by_embedrank(
+    found: Candidates, prose: Prose, encoder: Encoder, settings: EnrichmentSettings
+) -> Iterator[Pick]:
+    whole = np.unique(found.owner[found.whole]).tolist() or list(range(len(found)))
+    document = found.words.nouns_and_adjectives() if settings.use_filtered else prose.text
+    vectors = embed_texts(
+        encoder, [document, *(found.words.phrase(*found.spans(index)[0]) for index in whole)]
+    )
+    top, diversity = settings.keyphrase_count, settings.keyphrase_diversity
+    for pick in embedrank(vectors[1:], vectors[0], top, diversity, settings.alias_threshold):
+        yield Pick(whole[pick.index], pick.relevance, [whole[other] for other in pick.similar])
+
+
+def _keyphrases(found: Candidates, picks: Iterator[Pick]) -> Iterator[Keyphrase]:
+    shown = set()
+    for pick in picks:
+        text, *variants = _forms(found, pick.index)
+        if text.lower() in shown:  # two Russian lemmas can have one nominative
+            continue
+        shown.add(text.lower())
+        aliases = [Alias(variant, "variant") for variant in variants[:_MOST_ALIASES]]
+        if acronym := found.acronyms.get(found.keys[pick.index]):
+            aliases.append(Alias(acronym, "acronym"))
+        aliases += [Alias(_forms(found, other)[0], "similar") for other in pick.similar[:_MOST_ALIASES]]
+        yield Keyphrase(text, round(pick.relevance, 4), tuple(aliases))
+
+
+def _forms(found: Candidates, index: int) -> list[str]:
+    """A candidate's spellings, the commonest first. Its acronym or surname is none of them."""
+    words, spans = found.words, found.spans(index)
+    if len(spans) == 1:
+        return [words.phrase(*spans[0])]
+    own = (span for span in spans if "".join(words.keys[span[0] : span[1]]) == found.keys[index])
+    counts = Counter([words.phrase(*span) for span in list(islice(own, _FORMS_SEEN)) or spans[:1]])
+    forms: dict[str, str] = {}
+    for form in sorted(counts, key=counts.__getitem__, reverse=True):
+        forms.setdefault(form.lower(), form)
+    return list(forms.values())

@@ -1,0 +1,37 @@
+"""What the model's vocabulary and token table say of a word, with no encoder pass."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+
+import numpy as np
+
+from gistrank.encoders.protocol import Encoder, unit
+from gistrank.records import Vectors
+from gistrank.text.memo import Memo
+
+_COMMON = 300  # chosen so that these vectors best foretell the cosine of two phrases that are encoded
+
+
+class Pieces:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self.ids: Memo[list[int]] = Memo(encoder.tokenizer.word_ids)
+        # A vocabulary lists its tokens by frequency, so by Zipf's law the log of an id measures rarity.
+        self.rarity: Memo[float] = Memo(lambda word: math.log(2 + max(self.ids[word], default=0)))
+
+    def vectors(self, phrases: Sequence[Sequence[str]]) -> Vectors:
+        """For each phrase, the direction of the sum of its tokens' rows, in which rare tokens weigh more."""
+        each = [[token for word in phrase for token in self.ids[word]] for phrase in phrases]
+        ids = np.fromiter(chain.from_iterable(each), np.int64)
+        weights = np.zeros((len(each), len(ids)), np.float32)
+        weights[np.arange(len(each)).repeat(list(map(len, each))), np.arange(len(ids))] = np.log(
+            2 + ids / _COMMON
+        )
+        return unit(weights @ self._encoder.token_vectors(ids))
+
+
+@cache
+def pieces_of(encoder: Encoder) -> Pieces:
+    return Pieces(encoder)
