@@ -1,0 +1,163 @@
+"""What one pool process does: take batches from the ledger, and apply them as an inline ingest does."""
+
+import logging
+import mmap
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+from gistrank.encoders.embedding import embed_texts
+from gistrank.encoders.loading import load_encoder
+from gistrank.errors import GistrankError, InputError, StoreError, UnavailableError
+from gistrank.index import Index
+from gistrank.indexing.writer import following
+from gistrank.records import Outcome
+from gistrank.settings import Settings
+from gistrank.workers.broker import Broker
+from gistrank.workers.ledger import Batch, Ledger
+from gistrank.workers.naming import note_cluster
+from gistrank.workers.settings import QueueSettings
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+FIRST_PAUSE, LONGEST_PAUSE = 0.5, 15.0  # seconds between tries in an outage; each is twice the one before
+
+
+class Flag:
+    """Shared with forked processes. It has no lock, so none can die holding it."""
+
+    def __init__(self) -> None:
+        self._byte = mmap.mmap(-1, 1)
+
+    def __bool__(self) -> bool:
+        return bool(self._byte[0])
+
+    def set(self) -> None:
+        self._byte[0] = 1
+
+    def wait(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while not self and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return bool(self)
+
+
+class PoolProcess:
+    """Made before the fork. It opens the store, Redis and the model only after it, in `work`."""
+
+    def __init__(self, worker: str, settings: Settings, limits: QueueSettings, stopping: Flag) -> None:
+        self._worker, self._settings, self._limits, self._stopping = worker, settings, limits, stopping
+        self._model_checked = Flag()
+        self._opened: tuple[Index, Ledger] | None = None
+        self._trouble: str | None = None  # None: what the ledger shows may be a dead process's
+        self._just_worked = False
+
+    def work(self) -> None:
+        """Work until the ledger is empty. What stops all documents alike is waited out, however long."""
+        pause = FIRST_PAUSE
+        while not self._stopping:
+            index, ledger = self._opened or self._open()
+            try:
+                if not self._opened:
+                    self._prepare(index, ledger)
+                    self._opened = index, ledger
+                worked = self._take_turn(index, ledger)
+            except Exception as error:
+                self._give_back(ledger, error)
+                self._opened = None
+                index.close()
+                ledger.broker.close()
+                self._stopping.wait(pause)
+                pause = min(2 * pause, LONGEST_PAUSE)
+                continue
+            self._tell(ledger, "")
+            if not worked:
+                if "://" not in index.store.location:
+                    index.store.close()  # or writes would go on into a file that was deleted meanwhile
+                return
+            pause = FIRST_PAUSE
+
+    def _open(self) -> tuple[Index, Ledger]:
+        # A model that was asked for is checked once. After that, all processes follow a reindex to another.
+        given = dict(self._settings) | ({"model": ""} if self._model_checked else {})
+        index = Index(**given)
+        return index, Ledger(Broker(index.settings.broker), index.store)
+
+    def _prepare(self, index: Index, ledger: Ledger) -> None:
+        """Load all that any document needs before taking one, so that none is blamed for a failure here."""
+        index.apply([])
+        self._model_checked.set()
+        embed_texts(load_encoder(index.generation.record.model), ["ready"])
+        note_cluster(ledger.broker, index.store, ledger.prefix)
+
+    def _take_turn(self, index: Index, ledger: Ledger) -> bool:
+        """False if there was nothing to do."""
+        batches = self._persist(partial(ledger.claim, self._worker, os.getpid()))
+        started = time.monotonic()
+        if not batches:
+            return False
+        just_worked, self._just_worked = self._just_worked, False
+        try:
+            outcomes = iter(self._apply(index, batches))
+        except Exception as error:
+            if not _is_the_documents_fault(error, just_worked):
+                raise
+            log.error("a batch raised %.300r", error)
+            self._persist(partial(ledger.release, self._worker, os.getpid(), f"it raised {error!r:.300}"))
+            return True
+        self._just_worked = True
+        refreshed = False
+        for batch in batches:
+            own = [next(outcomes) for _ in batch.items]
+            settle = partial(ledger.settle, batch, own, time.monotonic() - started)
+            while not self._persist(partial(settle, refreshed=refreshed)):
+                following(lambda: index.generation.refresh())
+                refreshed = True
+            for outcome in own:
+                if outcome.status == "failed":
+                    log.warning("%r failed: %s", outcome.id, outcome.cause)
+        return True
+
+    def _apply(self, index: Index, batches: Sequence[Batch]) -> list[Outcome]:
+        writes = [item.write for batch in batches for item in batch.items.values()]
+        first = batches[0]
+        if first.crashes < self._limits.max_crashes:
+            return index.apply(writes, refresh=False)
+        cause = f"it crashed its worker {first.crashes} times; the last time, {first.cause}"
+        return [Outcome(write.id, "failed", cause) for write in writes]
+
+    def _persist(self, call: Callable[[], Result]) -> Result:
+        """Call until Redis answers, so that finished work need not be done again."""
+        while True:
+            try:
+                return call()
+            except UnavailableError:
+                if self._stopping.wait(FIRST_PAUSE):
+                    raise
+
+    def _give_back(self, ledger: Ledger, error: Exception) -> None:
+        self._tell(ledger, str(error) if isinstance(error, GistrankError) else f"{error!r:.300}")
+        if self._opened:
+            with suppress(GistrankError):
+                self._persist(partial(ledger.release, self._worker, os.getpid()))
+
+    def _tell(self, ledger: Ledger, trouble: str) -> None:
+        if trouble != (self._trouble or ""):
+            log.warning("%s", f"waiting: {trouble}" if trouble else "working again")
+        if trouble or self._trouble != "":
+            with suppress(GistrankError):
+                ledger.tell_trouble(self._worker, trouble)
+        self._trouble = trouble
+
+
+def _is_the_documents_fault(error: Exception, just_worked: bool) -> bool:
+    """A store that refuses one batch right after taking another may object to what is in it. One that goes
+    on refusing, as with a wrong password, is an outage."""
+    if isinstance(error, StoreError):
+        return just_worked
+    return isinstance(error, InputError) or not isinstance(error, GistrankError)
