@@ -9,11 +9,11 @@ values as it is, where `_source` would have to be decompressed, parsed and filte
 """
 
 import json
-from binascii import a2b_base64, b2a_base64
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from pybase64 import b64decode, b64encode_as_string
 from pydantic_core import from_json
 
 from gistrank.dates import iso
@@ -110,11 +110,11 @@ def _pack(entry: Entry, enrichment: Enrichment) -> str:
     fields: list[Any] = [enrichment.title, enrichment.text, entry.url, entry.published]
     fields += [enrichment.lang, dict(entry.tags), dict(enrichment.tokens)]
     card = len(rows).to_bytes(4, "little") + np.array(rows, _FLOAT).tobytes() + encode(fields)
-    return b2a_base64(card, newline=False).decode()
+    return b64encode_as_string(card)
 
 
 def _unpack(card: str, dimension: int) -> tuple[Vectors, list[Any]]:
-    packed = a2b_base64(card + "==")  # doc values come without their padding
+    packed = b64decode(card + "=" * (-len(card) % 4), validate=True)  # doc values come unpadded
     rows = np.ndarray((int.from_bytes(packed[:4], "little"), dimension), _FLOAT, packed, 4)
     return rows, from_json(packed[4 + rows.nbytes :])
 
