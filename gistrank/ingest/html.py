@@ -1,6 +1,7 @@
 """The main content of an HTML page or fragment, as text."""
 
 import re
+from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -33,6 +34,9 @@ _MOSTLY_LINKS = 0.8  # of a block's characters; prose dense with links stays wel
 _BARE_TAG = re.compile(r"<([A-Za-z][\w:-]*+)(?![^<>]*?(?:=|/>))")
 _END_TAG = re.compile(r"</([A-Za-z][\w:-]*)")
 _NEEDS_NO_END = {"br", "hr", "wbr", "p", "li", "dd", "dt", "td", "th", "tr", "html", "head", "body"}
+_TAG = re.compile(r"<(/?)([A-Za-z][\w:-]*+)[^<>]*+>")
+_CANNOT_NEST = _NEEDS_NO_END | {"img", "input", "link", "meta", "option", "script", "style", "source", "col"}
+_DEEPEST_OF_A_KIND, _DEEPEST = 100, 500
 _NAME = re.compile(r"[\w.+#/@-]+(?:\(\))?")
 
 
@@ -42,17 +46,20 @@ def page_text(markup: str) -> tuple[str, str]:
     assert tree.body is not None
     named = tree.css_first("meta[property='og:title']")
     window = _words(tree.css_first("title"))
-    headings = [_words(node) for node in tree.css("h1")]
+    outer = [_words(node) for node in tree.css("h1")]
     _remove_furniture(tree.body, f"{_FURNITURE}, header:not(article *, main *, [role=main] *)")
     root = _main_content(tree.body)
     _remove_link_lists(root)
     # The window's title often adds the site's name to the heading, and a heading may be only that name.
+    inner = [_words(node) for node in root.css("h1")]
+    headings = filter(None, [*inner, _words(root.css_first("h2")), *outer])
     titles = (
-        _words(root.css_first("h1")) if root.tag != "body" else "",
-        next((heading for heading in headings if heading and window.startswith(heading)), ""),
+        inner[0] if len(inner) == 1 and root.tag != "body" else "",
+        next((heading for heading in headings if _begins_title(window, heading)), ""),
         named and named.attributes.get("content"),
-        _words(root.css_first("h1")),
+        inner[0] if len(inner) == 1 else "",
         window,
+        *inner,
     )
     return next((title for title in titles if title), ""), _text(root)
 
@@ -73,7 +80,7 @@ def fragment_text(markup: str, *, keep_lines: bool = False, keep_code: bool = Fa
 def page_fields(markup: str) -> dict[str, str]:
     """The address and date that a page's head declares."""
     end = re.search(r"</head>", markup, re.IGNORECASE)
-    tree = LexborHTMLParser(markup[: end.start() if end else 0])
+    tree = LexborHTMLParser(_shallow(markup[: end.start() if end else 0]))
     found = {}
     for field, selector, attribute in (
         ("url", "meta[property='og:url']", "content"),
@@ -87,9 +94,36 @@ def page_fields(markup: str) -> dict[str, str]:
 
 def _parse(markup: str) -> LexborHTMLParser:
     # With frames a document has no body, and without these tags it always has one.
-    tree = LexborHTMLParser(re.sub(r"(?i)<frameset\b", "<div", markup))
+    tree = LexborHTMLParser(re.sub(r"(?i)<frameset\b", "<div", _shallow(markup)))
     _remove(tree.css(_NEVER_TEXT))
     return tree
+
+
+def _begins_title(window: str, heading: str) -> bool:
+    rest = window.casefold().removeprefix(heading.casefold())
+    return len(rest) < len(window) and not rest.lstrip()[:1].isalnum()
+
+
+def _shallow(markup: str) -> str:
+    """Without tags that nest past all reason, on which parsing takes quadratic time. Their text stays."""
+    if markup.count("<") < 4 * _DEEPEST:
+        return markup
+    unclosed: Counter[str] = Counter()
+    depth = 0
+
+    def kept(tag: re.Match[str]) -> str:
+        nonlocal depth
+        name = tag[2].lower()
+        if name in _CANNOT_NEST or (tag[1] and not unclosed[name]):
+            return tag[0]
+        if not tag[1] and (unclosed[name] >= _DEEPEST_OF_A_KIND or depth >= _DEEPEST):
+            return " "
+        step = -1 if tag[1] else 1
+        unclosed[name] += step
+        depth += step
+        return tag[0]
+
+    return _TAG.sub(kept, markup)
 
 
 def _remove_furniture(body: LexborNode, selector: str) -> None:

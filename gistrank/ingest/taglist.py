@@ -48,6 +48,7 @@ def _tags(source: Source) -> list[list[str]]:
     above, separator, header = _layout(top)
     label = next((header.index(name) for name in _LABELS if name in header), 0)
     ignored = {place for place, name in enumerate(header) if name and not _ALIASES.fullmatch(name)} | {label}
+    marks = "|\n;" if "slug" in header else "|\n;,"  # in an export, a comma is part of an alias
     tags = []
     for line, row in table_rows(islice(lines, above, None), separator, source):
         try:
@@ -55,7 +56,10 @@ def _tags(source: Source) -> list[list[str]]:
                 raise row
             cells = [unguard(decoded(cell)) for cell in row]
             aliases = [
-                alias for place, cell in enumerate(cells) if place not in ignored for alias in _split(cell)
+                alias
+                for place, cell in enumerate(cells)
+                if place not in ignored
+                for alias in _split(cell, marks)
             ]
             if any(cells[label : label + 1]):
                 tags.append([" ".join(cells[label].split()), *aliases])
@@ -82,6 +86,6 @@ def _layout(top: str) -> tuple[int, str, list[str]]:
     return headers[0] if headers else (0, first_mark[0] if first_mark else ",", [])
 
 
-def _split(cell: str) -> list[str]:
-    mark = next((mark for mark in "|\n;" if mark in cell), ",")
+def _split(cell: str, marks: str) -> list[str]:
+    mark = next((mark for mark in marks if mark in cell), "|")
     return [alias for part in cell.split(mark) if (alias := " ".join(part.split()))]

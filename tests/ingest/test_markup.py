@@ -125,6 +125,10 @@ def test_markup_goes_and_boundaries_stay(text, expected):
     assert blocks(text) == expected
 
 
+def test_tags_nested_without_end_lose_no_text():
+    assert plain("<html>" + "<div><ul><li>tide" * 20_000).text.split() == ["tide"] * 20_000
+
+
 def test_a_first_heading_is_the_title_of_markdown():
     document = plain("# Pooling\n\nText.\n\n    code()", format="markdown")
     assert (document.title, document.text) == ("Pooling", "Text.")

@@ -21,7 +21,7 @@ def tags(tmp_path):
     "text",
     [
         "label,aliases\ncafé,coffee shop|coffee bar\nC++,\n",
-        'Our tags;\r\n\r\nSlug;Aliases ;TAG;Count\r\ncafe;"coffee shop; coffee bar";café;3\r\n;;;\r\ncpp;;C++;1',
+        'Ours;\r\n\r\nSlug;Aliases ;TAG;Count\r\ncafe;"coffee shop; coffee bar";café;3\r\n;;;\r\ncpp;;C++;1',
         'term\tsynonyms\ncafé\t"coffee shop, coffee bar"\nC++',
         "Name,Alias 1,\ncafé,coffee shop,coffee bar\nC++",
         "café, coffee shop; coffee bar\n\nC++\n",
@@ -39,8 +39,8 @@ def test_a_bare_list_keeps_every_label(tags):
 
 def test_guarded_cells_come_back_as_they_were(tags):
     stream = io.StringIO()
-    write_rows(stream, [["label", "aliases"], ["=1, 2", "+plus|-minus"]])
-    assert tags(stream.getvalue()) == [["=1, 2", "+plus", "-minus"]]
+    write_rows(stream, [["label", "aliases", "slug"], ["=1, 2", "+plus|-minus", "a"], ["b", "c, d", "b"]])
+    assert tags(stream.getvalue()) == [["=1, 2", "+plus", "-minus"], ["b", "c, d"]]
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ _SUFFIXES = {
     "table": (".csv", ".tsv", ".tab"),
     "html": (".html", ".htm", ".xhtml"),
     "markdown": (".md", ".markdown", ".mdown", ".mdx"),
-    "any": ("", ".txt", ".text", ".rst", ".adoc"),  # told from the content
+    "any": ("", ".txt", ".text"),  # told from the content
 }
 _KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes}
 _STANDARD_INPUT = "<stdin>"
@@ -90,7 +90,7 @@ class _Reader:
             yield from self._folder(path, above)
         elif _kind(path) is None:
             raise InputError(
-                f"skipped: a {path.suffix} file is taken for binary or code unless given by name"
+                f"skipped: a {path.suffix} file is taken for binary or code; give its own path to have it read"
             )
         elif path.exists() and not path.is_file():
             raise InputError("skipped: not a regular file")

@@ -41,10 +41,10 @@ class Source:
         self._unicode = encoding or json.detect_encoding(self._head)
         # Good for the punctuation and field names that tell a format, whatever the code page.
         self.preview = _one_line_end(self._head[: 1 << 16].decode(self._unicode, "replace")).lstrip("\ufeff")
-        if (
-            self.preview.startswith("%PDF-")
-            or len(_CONTROL.findall(self.preview)) > 2 + len(self.preview) / 50
-        ):
+        strange = len(_CONTROL.findall(self.preview))
+        if self._unicode.startswith(("utf-16", "utf-32")):  # which a zero among the first bytes suggests
+            strange += self.preview.count("\N{REPLACEMENT CHARACTER}")
+        if self.preview.startswith("%PDF-") or strange > 2 + len(self.preview) / 50:
             raise InputError("is a binary file, not text")
 
     def json_text(self) -> TextIO:
