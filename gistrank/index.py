@@ -31,10 +31,10 @@ class Index:
     def __init__(self, store: str | os.PathLike[str] | None = None, **settings: Any) -> None:
         given = {name: os.fspath(v) if isinstance(v, os.PathLike) else v for name, v in settings.items()}
         self.settings = Settings.load(store=store and os.fspath(store), **given)
-        self._writer = Writer(self.settings)
-        self.store = self._writer.store
-        retag = partial(following, partial(rebuilding.retag, self._writer))
-        self.vocabulary = EditableVocabulary(self.store, self._writer.stored, retag)
+        self.writer = Writer(self.settings)
+        self.store = self.writer.store
+        retag = partial(following, partial(rebuilding.retag, self.writer))
+        self.vocabulary = EditableVocabulary(self.store, self.writer.stored, retag)
         self._searcher: Searcher | None = None
 
     def __enter__(self) -> Self:
@@ -49,16 +49,16 @@ class Index:
 
     def create(self) -> Generation:
         """Make the index, unless it exists."""
-        return self._writer.live(create=True)
+        return self.writer.live(create=True)
 
     @property
     def generation(self) -> Generation:
-        return self._writer.live()
+        return self.writer.live()
 
     @property
     def searcher(self) -> Searcher:
         generation, searcher = self.generation, self._searcher
-        if not searcher or searcher.generation.record != generation.record:
+        if not searcher or searcher.generation is not generation:
             encoder = partial(load_encoder, generation.record.model)
             searcher = self._searcher = Searcher(generation, encoder, self.vocabulary)
         return searcher
@@ -68,22 +68,22 @@ class Index:
 
         A bad document is listed in the report's `rejected`, and the others are stored.
         """
-        return self._writer.stream(accept_all(documents, self.settings), progress)
+        return self.writer.stream(accept_all(documents, self.settings), progress)
 
     def delete(self, *ids: str | int, version: int | None = None) -> Report:
         """Delete documents. An unknown id is no error: its delete may have overtaken its write."""
-        self._writer.live()
+        self.writer.live()
         writes = [accept_delete(id_, version, self.settings) for id_ in ids]
-        return self._writer.stream(Accepted(write.id, write) for write in writes)
+        return self.writer.stream(Accepted(write.id, write) for write in writes)
 
     def apply(self, writes: Sequence[Write], *, refresh: bool = True) -> list[Outcome]:
         """Apply accepted writes in this thread, and say how each ended. Safe to repeat."""
-        return self._writer.apply(writes, refresh=refresh)
+        return self.writer.apply(writes, refresh=refresh)
 
     def entry(self, id: str | int) -> Entry | None:
         """All that is stored for an id, a tombstone included."""
         key = check_id(id, self.settings)
-        return following(lambda: self._writer.stored().get([key])).get(key)
+        return following(lambda: self.writer.stored().get([key])).get(key)
 
     def get(self, id: str | int) -> Json | None:
         """A live document, as `export` gives it."""
@@ -92,7 +92,7 @@ class Index:
 
     def export(self) -> Iterator[Json]:
         """Every live document as it came in, with its `id` and its `keyphrases`."""
-        return filter(None, map(self._exported, self._writer.stored().scan()))
+        return filter(None, map(self._exported, self.writer.stored().scan()))
 
     def search(
         self,
@@ -121,10 +121,10 @@ class Index:
     ) -> Report:
         """Enrich every document again, under `model` if given; or take in the index at `source`."""
         if source is None:
-            return rebuilding.reindex(self._writer, model or self.settings.model, progress)
+            return rebuilding.reindex(self.writer, model or self.settings.model, progress)
         if model:
             raise InputError("to take in an index under another model, give `model` to Index()")
-        return rebuilding.take_in(self._writer, os.fspath(source), progress)
+        return rebuilding.take_in(self.writer, os.fspath(source), progress)
 
     def _exported(self, entry: Entry) -> Json | None:
         if not entry.enrichment or not entry.write.source:

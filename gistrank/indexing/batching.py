@@ -21,15 +21,20 @@ def characters(write: Write) -> int:
     return sum(len(value) for value in (write.source or {}).values() if isinstance(value, str))
 
 
-def feed(items: Iterable[Accepted | Rejection], consume: Callable[[Iterator[Batch]], None]) -> None:
+def feed(
+    items: Iterable[Accepted | Rejection],
+    consume: Callable[[Iterator[Batch]], None],
+    interrupted: threading.Event | None = None,
+) -> None:
     """Run `consume` on the items in batches, in bounded memory. While the stream is idle it gets empty ones.
 
     The items are read in the calling thread, since they may come from a cursor that belongs to it;
-    `consume` runs in another. If reading fails, what was read is consumed first.
+    `consume` runs in another. If reading fails, what was read is consumed first. Ctrl-C sets
+    `interrupted`, for a `consume` that may be waiting.
     """
     waiting: queue.Queue[Accepted | Rejection | None] = queue.Queue(BATCH_DOCUMENTS)
     errors: list[BaseException] = []
-    interrupted = threading.Event()
+    interrupted = interrupted or threading.Event()
 
     def run() -> None:
         try:

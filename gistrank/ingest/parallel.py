@@ -8,9 +8,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import BrokenExecutor, Future
 from itertools import chain
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from gistrank.errors import GistrankError
+
+if TYPE_CHECKING:
+    from loky import ProcessPoolExecutor
 
 Batch = TypeVar("Batch", bound=Sized)
 Result = TypeVar("Result")
@@ -47,13 +50,20 @@ def ordered_map(
         yield result
 
 
-def _in_processes(
-    function: Callable[[Batch], Result], batches: Iterable[Batch], processes: int
-) -> Iterator[Result]:
+def process_pool(processes: int, idle_seconds: float | None = None) -> "ProcessPoolExecutor":
+    """Processes of one thread each, which end with this one or when they have been idle so long."""
     # Unlike multiprocessing, loky does not run the caller's script again, so that needs no main guard.
     from loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(processes, initializer=_follow_parent, initargs=[os.getpid()], env=_ONE_THREAD)
+    return ProcessPoolExecutor(
+        processes, timeout=idle_seconds, initializer=_follow_parent, initargs=[os.getpid()], env=_ONE_THREAD
+    )
+
+
+def _in_processes(
+    function: Callable[[Batch], Result], batches: Iterable[Batch], processes: int
+) -> Iterator[Result]:
+    pool = process_pool(processes)
     running: deque[Future[Result]] = deque()
     try:
         for batch in batches:
