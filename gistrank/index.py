@@ -88,7 +88,7 @@ class Index:
     def get(self, id: str | int) -> Json | None:
         """A live document, as `export` gives it."""
         entry = self.entry(id)
-        return entry and self._exported(entry)
+        return self._exported(entry) if entry else None
 
     def export(self) -> Iterator[Json]:
         """Every live document as it came in, with its `id` and its `keyphrases`."""

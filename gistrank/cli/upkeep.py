@@ -27,7 +27,7 @@ def reindex(
 
     with Index(store, model=model) as index:
         live = None if source else index.store.live()
-        with progress_bar("Reindexing", live and live.match(None, NO_FILTERS, 0).total) as progress:
+        with progress_bar("Reindexing", live.match(None, NO_FILTERS, 0).total if live else None) as progress:
             report = index.reindex(source=source, progress=progress)
     conclude(report, as_json)
 

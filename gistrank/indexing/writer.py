@@ -57,7 +57,7 @@ class Writer:
         raise NotFoundError(f"there is no index at {self.store.location}; `gistrank ingest` makes one")
 
     def live(self, *, create: bool = False) -> Generation:
-        """The live generation, fit for use. The model is checked only once: a reindex may change it."""
+        """The live generation, fit for use. The model is checked once: a reindex may change it."""
         generation = self.store.live() or (
             self.store.create(new_record(1, self._asked_model)) if create else self.stored()
         )

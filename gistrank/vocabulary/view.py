@@ -117,8 +117,8 @@ class Vocabulary:
         best = [pair for pair, _ in pairs.most_common() if len(counts.keys() & set(pair)) == 2][:limit]
         heads = {head: counts[head] for pair in best for head in pair}
         tags = dict(zip(heads, _tags(grouping, heads), strict=True))
-        ordered = ((pair, *sorted(pair, key=counts.__getitem__)) for pair in best)
-        return [Suggestion(tags[rare], tags[common], pairs[pair]) for pair, rare, common in ordered]
+        ordered = ((sorted(pair, key=counts.__getitem__), pairs[pair]) for pair in best)
+        return [Suggestion(tags[rare], tags[common], count) for (rare, common), count in ordered]
 
     def keys(self, name: str) -> frozenset[str]:
         """The stored keys that a tag filter means; none for an unknown or a hidden tag."""

@@ -123,12 +123,13 @@ class SqliteGeneration:
     def statistics(self, terms: Sequence[str], fields: Sequence[Field]) -> dict[Field, FieldStatistics]:
         with self._database.transaction() as db:
             revision = self._last_change(db)
-            lengths = {field: counts for field, *counts in db.execute(f"SELECT * FROM lengths_{self._g}")}
+            rows = db.execute(f"SELECT field, documents, tokens FROM lengths_{self._g}")
+            lengths = {field: (documents, tokens) for field, documents, tokens in rows}
         counted = {term: self._frequencies(term, revision) for term in terms}
         return {
             field: FieldStatistics(
                 *lengths.get(field, (0, 0)),
-                frequencies={term: counts[field] for term, counts in counted.items() if field in counts},
+                {term: counts[field] for term, counts in counted.items() if field in counts},
             )
             for field in fields
         }

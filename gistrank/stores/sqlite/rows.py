@@ -19,7 +19,7 @@ def to_vector(blob: bytes | None) -> "Vectors | None":
 def write_entry(db: Connection, g: int, entry: Entry, change: int, rewrite: bool) -> Outcome:
     write = entry.write
     found = db.execute(f"SELECT version, doc, live, fingerprint FROM entries_{g} WHERE id = ?", [write.id])
-    version, doc, existed, fingerprint = found.fetchone() or (-1, None, False, "")
+    version, doc, existed, fingerprint = found.fetchone() or (-1, 0, False, "")
     if version > write.version or (version == write.version and not rewrite):
         return Outcome(write.id, "superseded", existed=bool(existed))
     if entry.fingerprint and entry.fingerprint == fingerprint and not rewrite:

@@ -42,6 +42,9 @@ class Snapshot:
 
 
 class PassageVectors:
+    _loaded: int  # the newest `doc` read so far
+    _current: Snapshot
+
     def __init__(self, generation: int, dimension: int) -> None:
         self._g, self._dimension = generation, dimension
         self._lock = threading.Lock()

@@ -1,0 +1,31 @@
+"""Run every benchmark, each in a process of its own: `make bench DATA=FOLDER`."""
+
+import subprocess
+import sys
+import time
+
+from benchmarks import indexes
+
+# Those that share the built indexes come after `ingest`, which builds Reuters.
+PLAIN = ("tagging", "keyphrase_quality", "diversity", "bm25_parity", "opensearch_search", "queued_ingest")
+WITH_INDEXES = ("ingest", "retrieval", "search_speed", "ranking_speed", "stores", "service", "startup")
+
+
+def main():
+    parser = indexes.arguments(__doc__)
+    parser.add_argument("--only", nargs="+", choices=PLAIN + WITH_INDEXES, default=PLAIN + WITH_INDEXES)
+    arguments = parser.parse_args()
+    failed = []
+    with indexes.work_folder(arguments.work) as work:
+        for name in arguments.only:
+            print(f"\n== {name}", flush=True)
+            started, shared = time.monotonic(), ["--work", work] if name in WITH_INDEXES else []
+            if subprocess.call([sys.executable, "-m", f"benchmarks.{name}", arguments.data, *shared]):
+                failed.append(name)
+            print(f"({time.monotonic() - started:.0f} s)", flush=True)
+    if failed:
+        sys.exit(f"failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()
