@@ -15,7 +15,7 @@ RANKERS = [
     "hybrid",
     "hybrid:textbook",
 ]
-RANKERS += ["tfidf:0", "ast:0"]
+RANKERS += ["bm25:0", "tfidf:0", "ast:0"]
 
 
 def main():

@@ -10,8 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from gistrank.documents import parse
-from gistrank.ranking.column import GAP, Column
-from gistrank.ranking.lexical import PROSE, own_statistics, total_of
+from gistrank.ranking.column import GAP, PROSE, Column
+from gistrank.ranking.lexical import own_statistics, total_of
 from gistrank.ranking.query import Query, phrases_of
 from gistrank.ranking.scorers.protocol import Scorer
 from gistrank.records import Enrichment, Entry

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 RERANK_LINE_BYTES = 100 * 1024 * 1024  # a line holds many documents, and perhaps their vectors
-SCORERS = "bm25, tfidf, ast, ast-plain, count, frequency, or a plugin's"
+SCORERS = "bm25f, bm25, tfidf, ast, ast-plain, count, frequency, or a plugin's"
 DiversifierOption = Annotated[str, Option("--diversifier", help="coverage, or textbook for plain MMR.")]
 ExplainOption = Annotated[bool, Option("--explain", help="Show why each hit is where it is.")]
 TagOption = Annotated[list[str] | None, Option("--tag", help="Only documents with this tag; repeatable.")]
@@ -33,7 +33,7 @@ def search(
         str, Argument(help='Words, and "exact phrases". Empty, it lists what the filters pass.')
     ],
     mode: Annotated[str, Option(help="hybrid, lexical or semantic.")] = "hybrid",
-    scorer: Annotated[str, Option(help=f"{SCORERS}.")] = "bm25",
+    scorer: Annotated[str, Option(help=f"{SCORERS}.")] = "bm25f",
     diversity: DiversityOption = None,
     diversifier: DiversifierOption = "coverage",
     top: TopOption = 10,
@@ -180,7 +180,7 @@ def _print_block(rank: int, title: str, lines: list["Text"]) -> None:
 def _details(hit: dict[str, Any]) -> list["Text"]:
     lines = [f"Copies: {', '.join(map(str, hit['copies']))}"] if hit.get("copies") else []
     if why := hit.get("explanation"):
-        names = ("lexical", "similarity", "relevance", "support", "redundancy")
+        names = ("lexical", "similarity", "feedback", "relevance", "support", "redundancy")
         steps = [f"{name} {why[name]:.3f}" for name in names if why[name] is not None]
         lines.append(", ".join(steps) + (f" (resembles {why['resembles']})" if why["resembles"] else ""))
         if why["relevance_rank"] not in (None, hit["rank"]):

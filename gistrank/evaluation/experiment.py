@@ -20,7 +20,17 @@ log = logging.getLogger(__name__)
 
 DEPTH = 100  # of a run, and of MAP and recall
 DIVERSITIES = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1)
-RANKERS = (NATIVE, "bm25:0", "tfidf:0", "ast:0", "semantic:0", "hybrid:0", "hybrid:textbook", "hybrid")
+RANKERS = (
+    NATIVE,
+    "bm25:0",
+    "bm25f:0",
+    "tfidf:0",
+    "ast:0",
+    "semantic:0",
+    "hybrid:0",
+    "hybrid:textbook",
+    "hybrid",
+)
 
 Run = dict[str, list[str]]  # query id -> document ids, best first
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from gistrank.records import Field
 from gistrank.stores.protocol import Phrase
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 Counts = NDArray[np.intp]
 
+PROSE: tuple[Field, ...] = ("title", "text")  # the fields in which word order means something
 GAP = "  "  # between two runs of terms: no phrase crosses it, and it adds nothing to a length
 _SCANS_A_SORT = 200  # sorting the positions by term costs about as much as this many scans
 

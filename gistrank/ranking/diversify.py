@@ -1,80 +1,94 @@
-"""Ordering hits so that the first ones cover what the query may mean."""
+"""The order in which scored hits are shown, for search and for reranking alike."""
 
+import zlib
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
 
-from gistrank.mmr import Scores, mmr
-from gistrank.ranking.copies import Terms, fold_copies
+from gistrank.mmr import Scores
+from gistrank.ranking.copies import Wording, fold_copies
+from gistrank.ranking.coverage import Coverage, unit_rows
 from gistrank.ranking.results import Explanation
 from gistrank.ranking.textbook import textbook_mmr
 from gistrank.records import Vectors
 
-
-def unit_rows(vectors: Vectors) -> Vectors:
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    return np.asarray(vectors / np.maximum(lengths, 1e-12)[:, None])
-
-
-def spread(scores: Scores) -> Scores:
-    """From 0 for the lowest to 1 for the highest; 1 where all are equal."""
-    halves = scores / 2  # the range of finite scores may overflow
-    width = np.ptp(halves) if len(scores) else 0
-    return (halves - halves.min()) / width if width else np.ones(len(scores))
+MOST_COMPARED = 2000  # the best hits, which are compared pair by pair; any others follow by relevance
 
 
 def share_of_best(scores: Scores) -> Scores:
-    return scores / scores.max() if len(scores) and scores.min() >= 0 < scores.max() else spread(scores)
+    """From 0 to 1. Where some scores are negative, 0 stands for the lowest."""
+    halves = scores / 2  # the range of finite scores may overflow
+    above = halves - halves.min(initial=0)
+    return np.asarray(above / best if (best := above.max(initial=0)) else np.ones(len(scores)))
 
 
 @dataclass(frozen=True, slots=True)
 class Arrangement:
-    """Rows of the pool, in the order to show them."""
-
-    order: list[int]  # as many as were asked for
+    order: list[int]  # rows, as many as were asked for
     size: int  # rows left once copies are folded
     scores: Scores
-    relevance: Scores
     copies: dict[int, list[int]] = field(default_factory=dict)
-    vectors: "Vectors | None" = None  # unit rows, as the diversifier compared them
-    support: Scores | None = None
+    compared: "Vectors | None" = None  # what the diversifier compared, a unit row for each of `order`
+    support: Scores | None = None  # for each of `order`
 
     def explain(self, place: int, ids: list[str]) -> Explanation:
-        row, earlier = self.order[place], self.order[:place]
+        row = self.order[place]
         score = self.scores[row]
         rank = 1 + np.count_nonzero(self.scores > score) + np.count_nonzero(self.scores[:row] == score)
-        support = None if self.support is None else float(self.support[row])
-        explanation = Explanation(float(self.relevance[row]), int(rank), support=support)
-        if self.vectors is None or not earlier:
+        explanation = Explanation(float(share_of_best(self.scores)[row]), int(rank))
+        if self.compared is None or place >= len(self.compared):
             return explanation
-        similarities = self.vectors[earlier] @ self.vectors[row]
-        nearest = int(similarities.argmax())
-        redundancy = float(similarities[nearest])
-        resembles = ids[earlier[nearest]] if redundancy > 0 else None
-        return replace(explanation, redundancy=max(redundancy, 0.0), resembles=resembles)
+        likeness = self.compared[:place] @ self.compared[place]
+        redundancy = float(likeness.max(initial=0))
+        return replace(
+            explanation,
+            support=None if self.support is None else float(self.support[place]),
+            redundancy=redundancy,
+            resembles=ids[self.order[likeness.argmax()]] if redundancy else None,
+        )
 
 
 def by_relevance(scores: Scores, count: int) -> Arrangement:
-    return Arrangement(
-        np.argsort(-scores, kind="stable")[:count].tolist(), len(scores), scores, spread(scores)
-    )
+    return Arrangement(np.argsort(-scores, kind="stable")[:count].tolist(), len(scores), scores)
 
 
 def diversified(
-    scores: Scores, vectors: Vectors, terms_of: Terms, *, count: int, diversity: float, diversifier: str
+    scores: Scores,
+    vectors: Vectors,
+    wording: Wording,
+    *,
+    count: int,
+    diversity: float,
+    diversifier: str,
+    words: int,
 ) -> Arrangement:
-    """The first `count` of one ordering that does not depend on `count`. `vectors` has unit or zero rows."""
+    """The first `count` of one ordering that does not depend on `count`.
+
+    `vectors` has a unit row a hit, or zeros where there is none. `words` is the query's length.
+    """
+    relevance, vectors = share_of_best(scores), _filled(vectors, wording)
     if diversifier == "textbook":
-        relevance = share_of_best(scores)
         order = textbook_mmr(relevance, vectors, diversity, count)
-        return Arrangement(order, len(scores), scores, relevance, vectors=vectors)
-    copies = fold_copies(np.argsort(-scores, kind="stable").tolist(), vectors, terms_of)
+        return Arrangement(order, len(scores), scores, compared=vectors[order])
+    ranked = np.argsort(-scores, kind="stable").tolist()
+    copies, rest = fold_copies(ranked[:MOST_COMPARED], vectors, wording), ranked[MOST_COMPARED:]
     kept = list(copies)
-    relevance = spread(scores)
-    centred = unit_rows(vectors - vectors[kept].mean(axis=0))
-    own = centred[kept]
-    picks = mmr(relevance[kept], lambda pick: own @ own[pick], diversity)
-    return Arrangement(
-        [kept[pick] for pick in islice(picks, count)], len(kept), scores, relevance, copies, centred
-    )
+    coverage = Coverage(vectors[kept])
+    picks = list(islice(coverage.order(relevance[kept], diversity, words), count))
+    order = [kept[pick] for pick in picks] + rest[: count - len(picks)]
+    size = len(kept) + len(rest)
+    return Arrangement(order, size, scores, copies, coverage.subjects[picks], coverage.support[picks])
+
+
+def _filled(vectors: Vectors, wording: Wording) -> Vectors:
+    """Hits that the model cannot read are compared by their terms, hashed into a vector."""
+    blank = (~vectors.any(axis=1)).nonzero()[0].tolist()
+    if not blank:
+        return vectors
+    vectors = vectors.copy()
+    for row in blank:
+        title, text = wording.terms(row)
+        for code in {zlib.crc32(term.encode()) for term in title + text}:
+            vectors[row, (code >> 1) % vectors.shape[1]] += 1 if code & 1 else -1
+    return unit_rows(vectors)

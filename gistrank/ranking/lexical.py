@@ -6,14 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gistrank.errors import InputError
-from gistrank.ranking.column import Column
+from gistrank.ranking.column import PROSE, Column
 from gistrank.ranking.query import Query
 from gistrank.ranking.results import TermScore
+from gistrank.ranking.scorers.bm25 import Bm25F
 from gistrank.ranking.scorers.protocol import Part, Scorer
 from gistrank.records import Field
 from gistrank.stores.protocol import Candidate, FieldStatistics, Phrase
-
-PROSE: tuple[Field, ...] = ("title", "text")  # the fields in which word order means something
 
 
 def columns_of(documents: Sequence[Candidate], fields: Sequence[Field]) -> dict[Field, Column]:
@@ -58,12 +57,19 @@ class LexicalScores:
         weights: Mapping[Field, float],
     ) -> None:
         self._weights = weights
-        self._parts: dict[Field, list[Part]] = {}
-        self.total = np.zeros(len(next(iter(columns.values()))))
-        for name, column in columns.items():
-            asked = query if name in PROSE else query.words_only()
-            self._parts[name] = list(scorer.score(asked, column, statistics[name]))
-            self.total += weights[name] * total_of(self._parts[name], len(column))
+        if isinstance(scorer, Bm25F):
+            self._parts = scorer.score_together(query, columns, statistics, weights)
+        else:
+            self._parts = {
+                name: list(
+                    scorer.score(query if name in PROSE else query.words_only(), column, statistics[name])
+                )
+                for name, column in columns.items()
+            }
+        size = len(next(iter(columns.values())))
+        self.total = np.sum(
+            [weights[name] * total_of(parts, size) for name, parts in self._parts.items()], axis=0
+        )
 
     def explain(self, row: int) -> tuple[TermScore, ...]:
         """The addends of one document's total, the largest first."""

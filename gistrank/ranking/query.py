@@ -19,6 +19,7 @@ class Query:
     text: str  # as typed
     phrases: tuple[Phrase, ...]  # words and phrases to score; a repeated one counts each time
     required: tuple[tuple[Phrase, ...], ...] = ()  # a match holds one phrase of each group
+    words: int = 1  # that say something; the more, the less in doubt its meaning is
 
     def words_only(self) -> "Query":
         return replace(self, phrases=tuple(phrase for phrase in self.phrases if len(phrase) == 1))
@@ -37,14 +38,17 @@ def parse(text: str, languages: Mapping[str, int]) -> Query:
     # A query of nothing but stop words is a name or a quotation: "The Who".
     all_idle = all(token[1:] in idle for found in readings.values() for token in found)
     words: Counter[str] = Counter()
+    counts = []
     for found in readings.values():
-        words |= Counter(token.term for token in found if all_idle or token[1:] not in idle)
+        kept = [token.term for token in found if all_idle or token[1:] not in idle]
+        words |= Counter(kept)
+        counts.append(len(kept))
     quoted = (phrases_of(found, languages) for found in _QUOTED.findall(text))
     required = tuple(dict.fromkeys(group for group in quoted if group))
     phrases = [(word,) for word in words.elements()]
     for group in (*required, phrases_of(text, languages) if all_idle else ()):
         phrases += [phrase for phrase in group if phrase not in phrases]
-    return Query(text, tuple(phrases), required)
+    return Query(text, tuple(phrases), required, min(counts, default=0))
 
 
 def phrases_of(text: str, languages: Iterable[str]) -> tuple[Phrase, ...]:

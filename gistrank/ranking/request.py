@@ -10,6 +10,7 @@ from gistrank.stores.protocol import MAX_DEPTH, NO_FILTERS, Filters
 MODES = ("hybrid", "lexical", "semantic")
 SORTS = ("relevance", "date")
 DIVERSIFIERS = ("coverage", "textbook")
+DEFAULT_SCORER = "bm25f"
 NATIVE = "native"  # in place of a scorer: the store's own lexical scores
 
 
@@ -19,7 +20,7 @@ class SearchRequest:
 
     query: str
     mode: str = "hybrid"
-    scorer: str = "bm25"
+    scorer: str = DEFAULT_SCORER
     diversity: float | None = None  # None: the `search_diversity` setting
     top: int = 10
     page: int = 1

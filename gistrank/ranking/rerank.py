@@ -12,9 +12,11 @@ import numpy as np
 from gistrank.documents import FIELD_NAMES
 from gistrank.errors import InputError, LimitError
 from gistrank.mmr import Scores
-from gistrank.ranking.column import Column
-from gistrank.ranking.diversify import by_relevance, diversified, unit_rows
-from gistrank.ranking.lexical import PROSE, LexicalScores, own_statistics
+from gistrank.ranking.column import PROSE, Column
+from gistrank.ranking.copies import Wording
+from gistrank.ranking.coverage import unit_rows
+from gistrank.ranking.diversify import by_relevance, diversified
+from gistrank.ranking.lexical import LexicalScores, own_statistics
 from gistrank.ranking.query import check_length, parse
 from gistrank.ranking.request import DIVERSIFIERS, check_choice, check_count, check_diversity, check_query
 from gistrank.ranking.results import Hit
@@ -25,6 +27,8 @@ from gistrank.settings import DEFAULT_MODEL, Settings
 from gistrank.text.analysis import analyze
 from gistrank.text.languages import identify
 
+RANK_DECAY = 0.1  # hits with no scores get rank ^ -this, which falls about as engines' scores do
+_QUERY_SAMPLE = 2000  # characters: enough to tell that a query is long
 _NAMES = {
     "id": FIELD_NAMES["id"],
     "title": FIELD_NAMES["title"],
@@ -71,9 +75,14 @@ def rerank(
     scores = lexical.total if lexical else _given_scores(fields)
     diversity = settings.search_diversity if diversity is None else diversity
     if diversity and top and len(given) > 1:
-        vectors = _vectors(fields, model)
         found = diversified(
-            scores, vectors, terms_of, count=top, diversity=diversity, diversifier=diversifier
+            scores,
+            _vectors(fields, model),
+            Wording([len(hit["text"]) for hit in fields], terms_of),
+            count=top,
+            diversity=diversity,
+            diversifier=diversifier,
+            words=parse(query[:_QUERY_SAMPLE], {"en": 1}).words,
         )
     else:
         found = by_relevance(scores, top)
@@ -132,7 +141,7 @@ def _given_scores(fields: Sequence[Json]) -> Scores:
     for number, score in enumerate(scores, 1):
         if isinstance(score, bool) or not isinstance(score, Real) or not abs(score) < 1e308:
             raise InputError(f"hit {number}: score must be a finite number, not {score!r:.60}")
-    return np.array(scores, float) if scores else np.linspace(1, 0, len(fields), endpoint=False)
+    return np.array(scores, float) if scores else np.arange(1.0, len(fields) + 1) ** -RANK_DECAY
 
 
 def _vectors(fields: Sequence[Json], model: str | None) -> Vectors:

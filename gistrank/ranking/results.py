@@ -33,8 +33,9 @@ class Explanation:
     lexical: float | None = None
     terms: tuple[TermScore, ...] = ()
     similarity: float | None = None  # of the best passage to the query
+    feedback: float | None = None  # the similarity to the best hits, in a hybrid score
     support: float | None = None  # how well the other hits bear this one out
-    redundancy: float | None = None  # the highest similarity to an earlier hit
+    redundancy: float | None = None  # the highest likeness to an earlier hit
     resembles: str | None = None  # that hit's id
 
     def to_json(self) -> Json:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gistrank.mmr import Scores
-from gistrank.ranking.column import Column
+from gistrank.ranking.column import PROSE, Column
+from gistrank.ranking.copies import Wording
 from gistrank.ranking.diversify import Arrangement, by_relevance, diversified
 from gistrank.ranking.fusion import Fusion
-from gistrank.ranking.lexical import PROSE, LexicalScores, columns_of
+from gistrank.ranking.lexical import LexicalScores, columns_of
 from gistrank.ranking.query import Query
 from gistrank.ranking.request import SearchRequest
 from gistrank.ranking.results import Explanation
@@ -61,6 +62,7 @@ class Found:
 @dataclass(frozen=True, slots=True)
 class _Scored:
     documents: list[Candidate]
+    vectors: Vectors  # zeros where a document has none
     columns: dict[Field, Column]
     scores: Scores
     lexical: LexicalScores | None
@@ -171,6 +173,8 @@ class Retrieval:
     def _score(self, documents: list[Candidate], native: Ranked, fusion: Fusion | None = None) -> _Scored:
         plan, weights = self._plan, self._settings.field_weights
         columns = columns_of(documents, list(weights)) if plan.terms else {}
+        blank = np.zeros(self._generation.record.dimension, np.float32)
+        vectors = np.array([blank if document.vector is None else document.vector for document in documents])
         lexical, scores = None, np.zeros(len(documents))
         if plan.terms and plan.scorer:
             lexical = LexicalScores(plan.scorer, plan.query, columns, self._statistics, weights)
@@ -181,25 +185,31 @@ class Retrieval:
         if plan.vector is not None and documents:
             cosines = np.array([document.similarity for document in documents], float)  # None: NaN
             if plan.terms:
-                fusion = fusion or Fusion.of_pool(scores, cosines, self._settings.semantic_weight)
-                scores = fusion.scores(scores, cosines)
+                unfitted = Fusion(self._settings.semantic_weight, self._settings.feedback_weight)
+                fusion = fusion or unfitted.fitted(scores, cosines, vectors)
+                scores = fusion.scores(scores, cosines, vectors)
             else:
                 scores = np.nan_to_num(cosines)
-        return _Scored(documents, columns, scores, lexical, fusion)
+        return _Scored(documents, vectors, columns, scores, lexical, fusion)
 
     def _arrange(self, scored: _Scored) -> Arrangement:
         request, documents = self._request, scored.documents
         diversity = self._settings.search_diversity if request.diversity is None else request.diversity
         if not diversity or not documents:
             return by_relevance(scored.scores, request.stop)
-        blank = np.zeros(self._generation.record.dimension, np.float32)
+
+        def terms(row: int) -> tuple[list[str], list[str]]:
+            tokens = documents[row].tokens
+            return tokens.get("title", "").split(), tokens.get("text", "").split()
+
         return diversified(
             scored.scores,
-            np.array([blank if document.vector is None else document.vector for document in documents]),
-            lambda row: tuple(documents[row].tokens.get(name, "").split() for name in PROSE),  # type: ignore[arg-type,return-value]
+            scored.vectors,
+            Wording([len(document.tokens.get("text", "")) for document in documents], terms),
             count=request.stop,
             diversity=diversity,
             diversifier=request.diversifier,
+            words=self._plan.query.words,
         )
 
     def _place(self, ids: Sequence[str], native: Ranked, fusion: Fusion | None) -> list[Placed]:
@@ -219,4 +229,6 @@ class Retrieval:
         if scored.lexical:
             terms = scored.lexical.explain(row)
             explanation = replace(explanation, lexical=float(scored.lexical.total[row]), terms=terms)
+        if scored.fusion:
+            explanation = replace(explanation, feedback=float(scored.fusion.feedback(scored.vectors[row])))
         return replace(explanation, similarity=scored.documents[row].similarity)

@@ -17,6 +17,7 @@ from gistrank.ranking.snippets import Snippets
 from gistrank.ranking.spelling import did_you_mean, near_spellings
 from gistrank.records import Vectors
 from gistrank.stores.protocol import MAX_DEPTH, NO_FILTERS, Filters, Generation, Phrase, TermQuery
+from gistrank.text.analysis import is_stop_term
 
 if TYPE_CHECKING:
     from gistrank.encoders.protocol import Encoder
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 MOST_WIDENINGS = 16
 MOST_RELATED_TERMS = 16
+SHORT_QUERY = 3  # words; a longer query that has hits is not worth the time of a spelling check
 
 NO_PLUGIN = "this cluster has no k-NN plugin (opensearch-knn)"
 UNREADABLE = "the index's model cannot read this query (a multilingual --model can)"
@@ -68,7 +70,7 @@ class Searcher:
         if document is None:
             raise NotFoundError(f"no document has the id {id!r:.80}")
         words = dict.fromkeys(document.tokens.get("keyphrases", "").split())
-        query = Query("", tuple((word,) for word in words)[:MOST_RELATED_TERMS])
+        query = Query("", tuple((word,) for word in words)[:MOST_RELATED_TERMS], words=MOST_RELATED_TERMS)
         terms = TermQuery(query.phrases, self.settings.field_weights) if words else None
         by_meaning = document.vector is not None and self.generation.has_vector_search
         if not terms and not by_meaning:
@@ -112,10 +114,7 @@ class Searcher:
             vector = self._embed(request.query)
             notes = (f"Nothing was searched: {UNREADABLE}.",) if vector is None else ()
             return Plan(request, query, None, vector, vector is not None), notes
-        names = self._vocabulary.widen(request.query)
-        query = widen(
-            query, [phrase for name in names for phrase in phrases_of(name, languages)][:MOST_WIDENINGS]
-        )
+        query = widen(query, self._other_names(request.query, languages))
         sought = query
         if getattr(scorer, "forgives_spelling", False):
             sought = widen(query, near_spellings(self.generation, query))
@@ -128,6 +127,13 @@ class Searcher:
             notes = (f"Only lexical matches were found, then scored again by meaning: {NO_PLUGIN}.",)
         by_meaning = vector is not None and not notes and not query.required
         return Plan(request, query, terms, vector, by_meaning, scorer), notes
+
+    def _other_names(self, text: str, languages: Mapping[str, int]) -> list[Phrase]:
+        """From the vocabulary. A stop word is no name, though it be spelt like one."""
+        commonest = next(iter(languages))
+        phrases = (phrase for name in self._vocabulary.widen(text) for phrase in phrases_of(name, languages))
+        meant = [phrase for phrase in phrases if not all(is_stop_term(term, commonest) for term in phrase)]
+        return meant[:MOST_WIDENINGS]
 
     def _embed(self, text: str) -> "Vectors | None":
         from gistrank.encoders.embedding import embed_queries
@@ -173,7 +179,8 @@ class Searcher:
         words = [phrase[0] for phrase in plan.query.words_only().phrases]
         fields = found.statistics.values()
         unknown = fields and any(not any(field.frequencies.get(word) for field in fields) for word in words)
-        if plan.query.text and (unknown or not found.total):
+        doubtful = unknown and (plan.query.words <= SHORT_QUERY or not found.lexical_total)
+        if plan.query.text and (doubtful or not found.total):
             return did_you_mean(self.generation, plan.query.text, self.languages())
         return None
 

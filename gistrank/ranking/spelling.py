@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from gistrank.ranking.lexical import PROSE
+from gistrank.ranking.column import PROSE
 from gistrank.ranking.query import Query
+from gistrank.ranking.snippets import Snippets
 from gistrank.stores.protocol import NO_FILTERS, Generation, Phrase, TermQuery
 from gistrank.text.analysis import tokens
 
@@ -58,10 +59,9 @@ def _respelt(generation: Generation, word: str, readings: list[str]) -> str | No
 def _as_written(generation: Generation, term: str) -> set[str]:
     """The index knows stems; users are offered words."""
     ids = generation.match(TermQuery(((term,),), dict.fromkeys(PROSE, 1.0)), NO_FILTERS, 3).ids
-    words = set()
+    finder, words = Snippets({(term,): 1}), set()
     for document in generation.candidates(ids).values():
-        text = f"{document.title}\n{document.text}"
-        words |= {
-            text[start:end].lower() for found, start, end in tokens(text, document.lang) if found == term
-        }
+        for name in PROSE:
+            shown, spans = finder.of(getattr(document, name), document.tokens.get(name, ""), document.lang)
+            words |= {shown[start:end].lower() for start, end in spans}
     return words

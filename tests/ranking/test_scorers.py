@@ -20,7 +20,7 @@ texts = st.lists(st.sampled_from(WORDS), max_size=60).map(" ".join)
 collections = st.lists(texts, min_size=1, max_size=8)
 queries = st.lists(st.sampled_from(WORDS), min_size=1, max_size=4).map(" ".join)
 every_scorer = pytest.mark.parametrize("name", BUILT_IN)
-term_scorers = pytest.mark.parametrize("name", ["bm25", "tfidf", "count", "frequency"])
+term_scorers = pytest.mark.parametrize("name", ["bm25f", "bm25", "tfidf", "count", "frequency"])
 
 
 def column_of(documents):

@@ -1,18 +1,24 @@
 """BM25 (Robertson and others, 1994), as Lucene computes it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from gistrank.ranking.column import Column, Counts
+from gistrank.mmr import Scores
+from gistrank.ranking.column import PROSE, Column, Counts
 from gistrank.ranking.query import Query
 from gistrank.ranking.scorers.protocol import Part
+from gistrank.records import Field
 from gistrank.stores.protocol import FieldStatistics
 
 _EXACT_BELOW = 24
 _KEPT_BITS = 4
+_TINY = 1e-12  # in place of a divisor of 0, which k1 = 0 or b = 1 allows
+# Saturating together with the text, a short field needs this much more weight to count as it does alone.
+SHORT_FIELD_BOOST = 6
 
 
 def stored_lengths(lengths: Counts) -> Counts:
@@ -33,14 +39,57 @@ class Bm25:
     b: float = 0.75
 
     def score(self, query: Query, column: Column, statistics: FieldStatistics) -> Iterator[Part]:
-        if not statistics.tokens:
-            return
-        lengths, average = stored_lengths(column.lengths), statistics.tokens / statistics.documents
-        # With k1 = 0 an absent term would score 0 / 0.
-        norms = np.maximum(self.k1 * (1 - self.b + self.b * lengths / average), 1e-300)
+        norms, lengths = self._norms(column, statistics)
         for phrase in query.phrases:
             term, tf = " ".join(phrase), column.frequencies(phrase)
-            df = min(statistics.frequencies.get(term, 0), statistics.documents)
-            idf = math.log(1 + (statistics.documents - df + 0.5) / (df + 0.5))
-            inputs = {"tf": tf, "df": df, "idf": idf, "length": lengths, "average_length": average}
-            yield Part(term, idf * tf / (tf + norms), inputs)  # type: ignore[arg-type]
+            df = statistics.frequencies.get(term, 0)
+            idf = _idf(df, statistics.documents)
+            inputs = {"tf": tf, "df": df, "idf": idf, **lengths}
+            yield Part(term, idf * tf / np.maximum(tf + self.k1 * norms, _TINY), inputs)
+
+    def _norms(self, column: Column, statistics: FieldStatistics) -> tuple[Scores, dict[str, ArrayLike]]:
+        lengths = stored_lengths(column.lengths)
+        average = statistics.tokens / statistics.documents if statistics.tokens else 1
+        norms = np.maximum(1 - self.b + self.b / average * lengths, _TINY)
+        return norms, {"length": lengths, "average_length": average}
+
+
+@dataclass(frozen=True, slots=True)
+class Bm25F(Bm25):
+    """BM25 over several fields at once (Robertson, Zaragoza and Taylor, 2004): idf * x / (x + k1), where x
+    sums weight * tf / (1 - b + b * length / average length) over the fields. So a word that stands in the
+    title and in the text saturates once, and cannot outweigh the query's other words.
+    """
+
+    def score_together(
+        self,
+        query: Query,
+        columns: Mapping[Field, Column],
+        statistics: Mapping[Field, FieldStatistics],
+        weights: Mapping[Field, float],
+    ) -> dict[Field, list[Part]]:
+        """Each field's share of each term's score, before the field's weight."""
+        documents = max(of.documents for of in statistics.values())
+        norms = {name: self._norms(column, statistics[name]) for name, column in columns.items()}
+        worth = {name: (1 if name == "text" else SHORT_FIELD_BOOST) / norms[name][0] for name in columns}
+        parts: dict[Field, list[Part]] = {name: [] for name in columns}
+        for phrase in query.phrases:
+            term = " ".join(phrase)
+            df = max(of.frequencies.get(term, 0) for of in statistics.values())
+            idf = _idf(df, documents)
+            tfs = {
+                name: columns[name].frequencies(phrase)
+                for name in columns
+                if len(phrase) == 1 or name in PROSE
+            }
+            shares = {name: tf * worth[name] for name, tf in tfs.items()}
+            scale = idf / (sum(weights[name] * share for name, share in shares.items()) + max(self.k1, _TINY))
+            for name, share in shares.items():
+                parts[name].append(
+                    Part(term, share * scale, {"tf": tfs[name], "df": df, "idf": idf, **norms[name][1]})
+                )
+        return parts
+
+
+def _idf(df: int, documents: int) -> float:
+    return math.log(1 + (max(documents - df, 0) + 0.5) / (df + 0.5))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from gistrank.errors import InputError
 from gistrank.ranking.request import check_choice
 from gistrank.ranking.scorers.ast import Ast
-from gistrank.ranking.scorers.bm25 import Bm25
+from gistrank.ranking.scorers.bm25 import Bm25, Bm25F
 from gistrank.ranking.scorers.counts import Count, Frequency, TfIdf
 from gistrank.ranking.scorers.protocol import Scorer
 from gistrank.ranking.settings import RankingSettings
@@ -13,6 +13,7 @@ from gistrank.ranking.settings import RankingSettings
 ENTRY_POINT_GROUP = "gistrank.scorers"
 
 BUILT_IN: dict[str, Callable[[RankingSettings], Scorer]] = {
+    "bm25f": lambda settings: Bm25F(settings.bm25_k1, settings.bm25_b),
     "bm25": lambda settings: Bm25(settings.bm25_k1, settings.bm25_b),
     "tfidf": lambda _: TfIdf(),
     "ast": lambda _: Ast(),
