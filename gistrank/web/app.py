@@ -1,0 +1,57 @@
+"""The application: routes behind the guard, with one shape of error."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+import anyio
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from gistrank.errors import GistrankError
+from gistrank.web.assets import add_assets
+from gistrank.web.guard import Guard
+from gistrank.web.metrics import Measured
+from gistrank.web.replies import refuse
+from gistrank.web.routes import documents, operations, search, shippers, tags, texts
+from gistrank.web.schemas import ERRORS
+from gistrank.web.service import Service
+
+_READ_THREADS = 16  # enough to overlap waits for the store; more only hold more connections and memory
+_SCHEMES = {
+    "bearer": {"type": "http", "scheme": "bearer", "description": "The read key, or the write key."},
+    "basic": {"type": "http", "scheme": "basic", "description": "Any user, with a key as the password."},
+}
+
+
+def create_app(service: Service) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        anyio.to_thread.current_default_thread_limiter().total_tokens = _READ_THREADS
+        yield
+        service.close()
+
+    app = FastAPI(
+        title="gistrank",
+        summary="Keyphrase tagging, ingest and diversified search.",
+        version=version("gistrank"),
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        responses=ERRORS,
+        lifespan=lifespan,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.service = service
+    for subject in (search, documents, texts, tags, operations, shippers):
+        app.include_router(subject.router)
+    add_assets(app)
+    for kind in (GistrankError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, refuse)
+    app.add_middleware(Guard, service.settings)
+    app.add_middleware(Measured, service.metrics)
+    document = app.openapi()
+    document["components"]["securitySchemes"] = _SCHEMES
+    document["security"] = [{"bearer": []}, {"basic": []}, {}]
+    return app

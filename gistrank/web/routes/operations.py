@@ -1,0 +1,164 @@
+"""Health, metrics, and the queue."""
+
+import logging
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Literal, TypeVar
+
+import anyio
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from pydantic import BaseModel, ConfigDict, Field
+
+from gistrank.errors import GistrankError, NotFoundError
+from gistrank.ingest.settings import EnrichmentSettings
+from gistrank.ranking.request import DEFAULT_SCORER
+from gistrank.ranking.scorers.registry import scorer_names
+from gistrank.records import Json
+from gistrank.web.parsing import parse_model
+from gistrank.web.replies import Refusal, Reply
+from gistrank.web.schemas import json_body
+from gistrank.web.service import Service, TheService
+from gistrank.workers.queue import Queue
+
+Result = TypeVar("Result")
+
+log = logging.getLogger(__name__)
+router = APIRouter(tags=["Operations"])
+
+_PROBE_SECONDS = 5  # a server that is frozen is as down as one that is gone
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+
+
+class Status(BaseModel):
+    index: str
+    documents: int
+    model: str
+    scorers: list[str]
+    scorer: str
+    search_diversity: float
+    keyphrase_diversity: float
+    queue: bool = Field(description="Writes go through the workers.")
+    access: Literal["read", "write"] = Field(description="What the caller may do.")
+
+
+class JobState(BaseModel):
+    id: str
+    state: Literal["queued", "running", "done"] = Field(description="`done` means searchable.")
+    created: str
+    accepted: int
+    pending: int
+    indexed: int
+    unchanged: int
+    deleted: int
+    superseded: int
+    failed: int
+    documents: list[Json] = Field(description="The first 1,000, and all with a `cause`.")
+
+
+class QueueState(BaseModel):
+    backlog: int
+    rate: float = Field(description="Documents a second, over the last minute.")
+    failed: int
+    workers: list[Json]
+    jobs: list[JobState]
+    failures: list[Json]
+
+
+class Retry(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    ids: list[str] = Field([], description="Only these documents.")
+    job: str | None = Field(None, description="Only this job's.")
+
+
+class Retried(BaseModel):
+    job: str | None
+    accepted: int
+
+
+@router.head("/healthz", include_in_schema=False)
+@router.get("/healthz", response_model=Health)
+async def health(service: TheService) -> Reply:
+    """Whether the store answers, and under `--queue` the broker. It needs no key, so it names no address."""
+    await _probe(service, "store", lambda: service.live(["healthz"]))
+    if service.queue:
+        await _probe(service, "broker", service.queue.ping)
+    return Reply({"status": "ok"})
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+async def metrics(service: TheService) -> Response:
+    """In Prometheus's text format. It answers even while the store or the broker is down."""
+    documents = backlog = failed = math.nan
+    with suppress(Refusal):
+        documents = await _probe(service, "store", service.count)
+    if service.queue:
+        with suppress(Refusal):
+            queued = await _probe(service, "broker", service.queue.status)
+            backlog, failed = queued.backlog, queued.failed
+    service.metrics.documents.set(documents)
+    service.metrics.backlog.set(backlog)
+    service.metrics.failed.set(failed)
+    return PlainTextResponse(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/status", response_model=Status)
+def status(request: Request, service: TheService) -> Reply:
+    """What is served, and its defaults."""
+    return Reply(
+        Status(
+            index=service.name,
+            documents=service.count(),
+            model=service.model,
+            scorers=scorer_names(),
+            scorer=DEFAULT_SCORER,
+            search_diversity=service.index.searcher.settings.search_diversity,
+            keyphrase_diversity=EnrichmentSettings.load().keyphrase_diversity,
+            queue=service.queue is not None,
+            access=request.scope["access"],
+        )
+    )
+
+
+@router.get("/jobs", response_model=QueueState)
+def list_jobs(service: TheService) -> Reply:
+    """The backlog, the workers, and the newest jobs and failures."""
+    return Reply(_queue(service).status().to_json())
+
+
+@router.post("/jobs/retry", response_model=Retried, openapi_extra=json_body(Retry))
+async def retry(request: Request, service: TheService) -> Reply:
+    """Queue failed documents again: with `{}`, all of them."""
+
+    def work(body: bytes) -> Reply:
+        asked = parse_model(Retry, body)
+        return Reply(_queue(service).retry(asked.ids, asked.job).to_json())
+
+    return await service.writes.run(request, work)
+
+
+@router.get("/jobs/{id}", response_model=JobState)
+def get_job(id: str, service: TheService) -> Reply:
+    """How far the workers are with a queued request."""
+    return Reply(_queue(service).job(id).to_json())
+
+
+def _queue(service: Service) -> Queue:
+    if not service.queue:
+        raise NotFoundError("there are no jobs: this service writes inline; `serve --queue` uses the workers")
+    return service.queue
+
+
+async def _probe(service: Service, part: str, ask: Callable[[], Result]) -> Result:
+    try:
+        with anyio.fail_after(_PROBE_SECONDS):
+            return await anyio.to_thread.run_sync(ask, abandon_on_cancel=True, limiter=service.probes)
+    except (GistrankError, TimeoutError) as error:
+        log.warning("%s", str(error) or f"the {part} gave no answer in {_PROBE_SECONDS} seconds")
+        raise Refusal(503, f"the {part} cannot be used now; the service's log has the cause") from None

@@ -1,0 +1,100 @@
+"""Keyphrases of a text, and reranking of any engine's hits. Nothing is stored."""
+
+from functools import partial
+from typing import Literal
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, ConfigDict, Field
+
+from gistrank.documents import Document, check_source
+from gistrank.errors import InputError
+from gistrank.ingest.api import tag_documents
+from gistrank.ingest.settings import Method
+from gistrank.ranking.rerank import rerank
+from gistrank.records import Json
+from gistrank.text.languages import language_of
+from gistrank.web.occurrences import occurrences
+from gistrank.web.parsing import parse_model
+from gistrank.web.replies import Reply
+from gistrank.web.schemas import Keyphrase, json_body
+from gistrank.web.service import TheService
+
+router = APIRouter(tags=["Texts"])
+
+
+class Text(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    text: str = Field(examples=["Heat pumps save money. A heat pump is quiet."])
+    title: str | None = None
+    top: int | None = Field(None, ge=0, le=1000, examples=[10])
+    diversity: float | None = Field(None, ge=0, le=1)
+    method: Method | None = None
+    lang: str | None = None
+    format: Literal["text", "html", "markdown"] | None = None
+    spans: bool = Field(False, description="Also tell where each keyphrase stands in `text`.")
+
+
+class Keyphrases(BaseModel):
+    keyphrases: list[Keyphrase]
+    lang: str | None = Field(None, description="With `spans`: the language that the text was read in.")
+
+
+class Hits(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    query: str
+    hits: list[Json] = Field(
+        description="Each with a `text`, and optionally `id`, `title`, `score` and `vector`.",
+        examples=[[{"id": "a", "text": "Jaguars hunt at night."}, {"id": "b", "text": "Jaguar makes cars."}]],
+    )
+    diversity: float | None = Field(None, ge=0, le=1)
+    top: int = Field(10, ge=0)
+    scorer: str | None = Field(None, description="Score the hits anew.")
+    diversifier: Literal["coverage", "textbook"] = "coverage"
+    explain: bool = False
+
+
+class Reranked(BaseModel):
+    query: str
+    hits: list[Json] = Field(description="Each as it came, with its `rank` and `score`.")
+
+
+@router.post("/keyphrases", response_model=Keyphrases, openapi_extra=json_body(Text))
+async def keyphrases(request: Request, service: TheService) -> Reply:
+    """The keyphrases of a text, in the order picked."""
+
+    def work(body: bytes) -> Reply:
+        asked = parse_model(Text, body)
+        check_source({"title": asked.title, "text": asked.text}, service.limits)
+        return Reply(service.cores.run([partial(_tag, asked, service.model)], len(body))[0])
+
+    return await service.texts.run(request, work)
+
+
+@router.post("/rerank", response_model=Reranked, openapi_extra=json_body(Hits))
+async def rerank_hits(request: Request, service: TheService) -> Reply:
+    """Diversify, or score anew, hits from any engine."""
+
+    def work(body: bytes) -> Reply:
+        asked = parse_model(Hits, body)
+        job = partial(rerank, model=service.model, **dict(asked))
+        return Reply({"query": asked.query, "hits": service.cores.run([job], len(body))[0]})
+
+    return await service.texts.run(request, work)
+
+
+def _tag(asked: Text, model: str) -> Json:
+    document = Document(title=asked.title or "", text=asked.text, lang=asked.lang, format=asked.format)
+    (found,) = tag_documents(
+        [document], top=asked.top, diversity=asked.diversity, method=asked.method, model=model
+    )
+    if isinstance(found, InputError):
+        raise found
+    shown = [keyphrase.to_json() for keyphrase in found]
+    if not asked.spans:
+        return {"keyphrases": shown}
+    lang = language_of(f"{document.title}\n{document.text}", document.lang)
+    for keyphrase, spans in zip(shown, occurrences(asked.text, lang, found), strict=True):
+        keyphrase["spans"] = spans
+    return {"keyphrases": shown, "lang": lang}
