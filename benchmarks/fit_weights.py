@@ -27,7 +27,7 @@ from gistrank.ingest.reading import attend  # noqa: E402
 
 # Each set's share of the fit, and how many of its documents are used.
 SETS = {
-    "english": {"inspec-train": (2.0, None), "duc2001-dev": (1.5, None), "semeval2010": (0.7, None)},
+    "english": {"inspec-train": (2.0, None), "duc2001-dev": (2.0, None), "semeval2010": (0.6, None)},
     "other": {"ng-ru": (1.0, 100), "csl-zh": (1.0, 250), "wikinews-fr": (1.0, 50)},
 }
 

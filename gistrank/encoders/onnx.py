@@ -53,8 +53,12 @@ class OnnxEncoder:
         return [_encoded(window, *session.run(outputs, self._inputs(window))) for window in windows]
 
     def attend(self, windows: Sequence[Window], layer: int) -> list[Vectors]:
-        session = self._session(onnx_files.ATTENTION_GRAPH)
-        outputs = [session.get_outputs()[layer].name]
+        from_the_end = layer % self.attention_layers - self.attention_layers
+        if from_the_end == -1:
+            session = self._session(onnx_files.GRAPH)
+        else:
+            session, from_the_end = self._session(onnx_files.ATTENTION_GRAPH), from_the_end + 1
+        outputs = [session.get_outputs()[from_the_end].name]
         return [_received(*session.run(outputs, self._inputs(window))) for window in windows]
 
     def _inputs(self, window: Window) -> dict[str, Indices]:

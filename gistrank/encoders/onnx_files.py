@@ -12,7 +12,7 @@ from gistrank.errors import ModelError
 GRAPH, TOKENIZER, TABLE, TABLE_SCALE = "model.onnx", "tokenizer.json", "table.npy", "table-scale.npy"
 ATTENTION_GRAPH = "attention.onnx"
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-_FOLDER = "all-MiniLM-L6-v2-int8-2"  # a change to what `_prepare` writes needs a new number
+_FOLDER = "all-MiniLM-L6-v2-int8-3"  # a change to what `_prepare` writes needs a new number
 
 
 def prepared_folder() -> Path:
@@ -57,7 +57,7 @@ def _fetch(file: str, folder: Path) -> str:
 
 def _prepare(source: str, folder: Path) -> None:
     """Write the token table, the graph with each layer's attention as a further output, and its part that
-    gives attention alone."""
+    gives attention alone, short of the last layer."""
     import onnx
 
     model = onnx.load(source)
@@ -76,4 +76,4 @@ def _prepare(source: str, folder: Path) -> None:
         )
     onnx.save(model, folder / GRAPH)
     inputs, (_, *layers) = ([value.name for value in values] for values in (graph.input, graph.output))
-    onnx.save(onnx.utils.Extractor(model).extract_model(inputs, layers), folder / ATTENTION_GRAPH)
+    onnx.save(onnx.utils.Extractor(model).extract_model(inputs, layers[:-1]), folder / ATTENTION_GRAPH)

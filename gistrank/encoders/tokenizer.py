@@ -45,7 +45,8 @@ class Tokenizer:
         backend.encode_special_tokens = True  # "[SEP]" in a document is text
         self._backend = backend
         self.unknown_id = unknown_id
-        self._kinds = np.full(backend.get_vocab_size(), _UNSEEN, np.int8)
+        self.size = int(backend.get_vocab_size())
+        self._kinds = np.full(self.size, _UNSEEN, np.int8)
 
     def tokenize(self, text: str) -> Tokens:
         """Every token of the text: none is cut off, and none is added."""

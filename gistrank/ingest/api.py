@@ -16,7 +16,7 @@ from gistrank.ingest.prose import Prose, read_prose
 from gistrank.ingest.reading import attend, read
 from gistrank.ingest.settings import EnrichmentSettings
 from gistrank.records import Keyphrase
-from gistrank.text.languages import language_of
+from gistrank.text.languages import KNOWN, known, language_of
 
 T = TypeVar("T")
 
@@ -52,12 +52,13 @@ def tag_documents(
     top: int | None = None,
     diversity: float | None = None,
     method: str | None = None,
+    lang: str | None = None,
     model: str | None = None,
 ) -> list[list[Keyphrase] | InputError]:
-    """Each document's keyphrases, as ingest gives them, or its error. None leaves a choice to the settings."""
+    """Each document's keyphrases, as ingest gives them, or its error. None leaves it to the settings."""
     settings = _settings(keyphrase_count=top, keyphrase_diversity=diversity, keyphrase_method=method)
     encoder = load_encoder(model or os.environ.get("GISTRANK_MODEL"))
-    prepared = [attempt(partial(prepare, document)) for document in documents]
+    prepared = [attempt(partial(prepare, document, lang)) for document in documents]
     wanted = {
         number: pair[0]
         for number, pair in enumerate(prepared)
@@ -90,15 +91,24 @@ def summarize_documents(
     return [pair if isinstance(pair, InputError) else choose(pair[0], next(readings)) for pair in prepared]
 
 
-def prepare(document: Document) -> tuple[Prose, str]:
+def check_language(lang: str | None) -> None:
+    if lang and not known(lang):
+        raise InputError(f"the language {lang!r:.40} is not known; give one of {', '.join(sorted(KNOWN))}")
+
+
+def prepare(document: Document, lang: str | None = None) -> tuple[Prose, str]:
+    """A document's prose and its language. `lang` stands in where the document names none."""
     plain = plain_document(document)
-    return read_prose(plain.title, plain.text), language_of(f"{plain.title}\n{plain.text}", plain.lang)
+    return read_prose(plain.title, plain.text), language_of(
+        f"{plain.title}\n{plain.text}", plain.lang or lang
+    )
 
 
 def _document(text: str, title: str | None, lang: str | None = None) -> Document:
     for name, value in (("text", text), ("title", title or ""), ("lang", lang or "")):
         if not isinstance(value, str):
             raise InputError(f"{name} must be a string, not {type(value).__name__}")
+    check_language(lang)
     return Document(title=title or "", text=text, lang=lang)
 
 

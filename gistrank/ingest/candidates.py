@@ -17,7 +17,6 @@ _RUN = re.compile(
     r"[gdw]?[jnaszPeFHJK](?:(?:(?<!e)|(?!P))[jnaszPeFHJKL])*(?<=[naszPeFHK])"  # an office ends before a name
     r"|A*[RG](?:A*G)*|A*Q+"
 )
-_ENGLISH = re.compile("[gdwjnaszPeL]+")
 _FULL_NAME = re.compile(r"P(?<![PL].)P{1,2}(?![PL])|Q(?<!Q.)Q(?!Q)")
 _HEADS = "naszPeFHKRGQ"
 # What an occurrence does for its phrase: it only adds to the count, makes it a candidate if there is a second
@@ -35,6 +34,7 @@ class Candidates:
         self.owner, self.first, self.last, standing = occurrences.T.copy()
         self.whole = standing == _WHOLE  # it is a whole run, and no part of a longer one
         self.counts = np.bincount(self.owner)
+        self.stands_alone = np.bincount(self.owner, self.whole) > 0
         self.earliest = self.counts.cumsum() - self.counts  # each candidate's first occurrence
         self._bounds = [*self.earliest.tolist(), len(self.owner)]
         self._first, self._last = self.first.tolist(), self.last.tolist()
@@ -110,19 +110,15 @@ def _parts_of(run: str) -> list[tuple[int, int, int]]:
 
 def _standing(run: str, start: int, end: int) -> int:
     part, before, after = run[start:end], run[:start][-1:], run[end : end + 1]
-    if part[0] in "gdw":
+    if part[0] in "gdw" or not part.strip("K"):
         return _IF_REPEATED
-    if part == run.lstrip("gdw"):
-        return _WHOLE if part not in ("K", "KK") else _IF_REPEATED
+    if before in "gdwK" and after in "K" and "K" not in part:  # also where the run ends: "" is in any string
+        return _WHOLE
     if (before and before in "PQL" and part[0] in "PQ") or (after and after in "PQL" and part[-1] in "PQ"):
         return _PART  # of a name
-    if "K" in (part[0], part[-1]) and (len(part) == 1 or len(part) > 3):
+    if len(part) > 3 and "K" in (part[0], part[-1]):
         return _IF_REPEATED
-    if not part.strip("PQL") or not _ENGLISH.fullmatch(run):
-        return _FREE
-    if len(part) == 1:
-        return _PART
-    return _FREE
+    return _PART if len(part) == 1 and part in "nsaze" else _FREE
 
 
 _parts = Memo(_parts_of)

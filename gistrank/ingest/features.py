@@ -66,6 +66,9 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
     made |= {
         "size": np.full(len(found), size),
         "whole": whole,
+        "spread": (found.first[found.earliest + found.counts - 1] - first) / len(kinds),
+        "speaker": share(_among("e")[before] | _among("d")[after]) * named,
+        "one word by size": single * size,
         "once": found.counts == 1,
         "early occurrences": np.log1p(np.bincount(found.owner, found.first < _LEAD)) * size,
         "one word": single,
@@ -96,6 +99,7 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
         sums = np.concatenate([[0], attention.received.cumsum(dtype=np.float64)])
         start, end = low[found.first], high[found.last - 1]
         made["attention"] = np.log(share((sums[end] - sums[start]) / np.maximum(end - start, 1)) + 0.05)
+        made["attention by size"] = made["attention"] * size
         made["first word's attention"] = np.log(sums[high[first]] - sums[low[first]] + 0.05)
     return made
 

@@ -1,6 +1,9 @@
 """A document's keyphrases and their aliases, by any of the three methods."""
 
 import logging
+import multiprocessing
+import os
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -75,13 +78,17 @@ def _can_read(encoder: Encoder, found: Candidates) -> bool:
 
 @cache
 def _say_once(hint: str) -> None:
-    logging.getLogger(__name__).warning(hint)
+    """Processes that this one starts learn from its environment that the hint was given."""
+    mark = f"_GISTRANK_HINT_{zlib.crc32(hint.encode())}"
+    if os.environ.get(mark) != str(os.getppid()) or multiprocessing.parent_process() is None:
+        logging.getLogger(__name__).warning(hint)
+    os.environ[mark] = str(os.getpid())
 
 
 def _by_embedrank(
     found: Candidates, prose: Prose, encoder: Encoder, settings: EnrichmentSettings
 ) -> Iterator[Pick]:
-    whole = np.unique(found.owner[found.whole]).tolist() or list(range(len(found)))
+    whole = np.flatnonzero(found.stands_alone).tolist() or list(range(len(found)))
     document = found.words.nouns_and_adjectives() if settings.use_filtered else prose.text
     vectors = embed_texts(
         encoder, [document, *(found.words.phrase(*found.spans(index)[0]) for index in whole)]

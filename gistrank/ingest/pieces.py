@@ -18,8 +18,13 @@ class Pieces:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self.ids: Memo[list[int]] = Memo(encoder.tokenizer.word_ids)
-        # A vocabulary lists its tokens by frequency, so by Zipf's law the log of an id measures rarity.
-        self.rarity: Memo[float] = Memo(lambda word: math.log(2 + max(self.ids[word], default=0)))
+        self.rarity: Memo[float] = Memo(self._rarity)
+
+    def _rarity(self, word: str) -> float:
+        """A vocabulary lists its tokens by frequency, so by Zipf's law the log of an id measures rarity.
+        A word that it must spell in pieces is rarer than all that it holds."""
+        ids = self.ids[word]
+        return math.log(2 + ids[0] if len(ids) == 1 else self._encoder.tokenizer.size)
 
     def vectors(self, phrases: Sequence[Sequence[str]]) -> Vectors:
         """For each phrase, the direction of the sum of its tokens' rows, in which rare tokens weigh more."""

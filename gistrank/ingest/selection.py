@@ -11,11 +11,11 @@ from gistrank.ingest.pieces import Pieces
 from gistrank.mmr import Scores, mmr
 from gistrank.records import Vectors
 
-# All were chosen on the sets that the weights are fitted to, for F1 at a redundancy under 0.1.
+# All were chosen on the English sets, for F1 at a redundancy under 0.1.
 _SHORTLIST = 30  # MMR over all candidates would pick junk, which is what is least like the rest
 _CENTRALITY = 2.0  # the log odds that a cosine of 1 to the other candidates adds
 _WEAK = 0.15  # of the best candidate's likelihood
-_UNRELATED, _REDUNDANT = 0.55, 0.8  # cosines between which two tags turn into near-repeats
+_UNRELATED, _REDUNDANT = 0.6, 0.8  # cosines between which two tags turn into near-repeats
 
 
 def select(
@@ -24,39 +24,53 @@ def select(
     """Picks in order, for as long as they are asked for. With no `pieces`, phrases compare by their words."""
     order = np.argsort(-odds, kind="stable")
     short, rest = order[:_SHORTLIST], order[_SHORTLIST:]
-    spans = [found.spans(index)[0] for index in short.tolist()]
-    if pieces:
-        vectors = pieces.vectors([found.words.plain[first:last] for first, last in spans])
-    else:
-        vectors = _bags([found.words.keys[first:last] for first, last in spans])
+    places = found.earliest[short]
+    spans = list(map(slice, found.first[places].tolist(), found.last[places].tolist()))
+    keys = [found.words.keys[span] for span in spans]
+    vectors = pieces.vectors([found.words.plain[span] for span in spans]) if pieces else _bags(keys)
     cosines = vectors @ vectors.T
+
     likely = _logistic(odds[short])
     centrality = (cosines @ likely - likely) / likely.sum()
     likely = _logistic(odds[short] + _CENTRALITY * (centrality - centrality.max()))
-    best = likely.max()
-    relevance = likely / best
+    relevance = likely / likely.max()
     redundancy = ((cosines - _UNRELATED) / (_REDUNDANT - _UNRELATED)).clip(0, 1)
-    taken = bytearray(len(found.words.kinds))
+    spaced = [f" {' '.join(phrase)} " for phrase in keys]
+    near_ones = (cosines >= threshold).sum(axis=1).tolist()
+    used = _UsedWords(found)
+    repeats = np.zeros(len(short))  # each one's greatest redundancy with a pick so far
+    for at in mmr(relevance, lambda _: repeats, diversity):
+        index, share = int(short[at]), float(relevance[at])
+        if (1 - diversity) * (share - _WEAK) < diversity * repeats[at]:
+            break
+        if share < _WEAK or not used.take(index):
+            continue
+        similar = short[nearest(cosines[at], at, threshold)].tolist() if near_ones[at] > 1 else []
+        yield Pick(index, share, [other for other in similar if found.stands_alone[other]])
+        np.maximum(repeats, redundancy[at], out=repeats)
+        own = spaced[at]
+        for other, phrase in enumerate(spaced):
+            if own in phrase or phrase in own:
+                repeats[other] = 1
 
-    def is_new(index: int) -> bool:
-        """Whether it occurs anywhere outside the earlier picks. If so, it takes its words."""
-        places = found.spans(index)
-        if all(any(taken[first:last]) for first, last in places):
-            return False
-        for first, last in places:
-            taken[first:last] = b"\1" * (last - first)
-        return True
-
-    for at in mmr(relevance, redundancy.__getitem__, diversity):
-        if relevance[at] >= _WEAK and is_new(index := int(short[at])):
-            yield Pick(index, float(relevance[at]), short[nearest(cosines[at], at, threshold)].tolist())
-        else:
-            redundancy[at] = 0  # nothing repeats a tag that is not shown
-    for index, share in zip(
-        rest.tolist(), np.minimum(_logistic(odds[rest]) / best, relevance.min()).tolist(), strict=True
-    ):
-        if share >= _WEAK and is_new(index):
+    shares = np.minimum(_logistic(odds[rest]) / likely.max(), relevance.min())
+    for index, share in zip(rest[shares >= _WEAK].tolist(), shares.tolist(), strict=False):
+        if used.take(index):
             yield Pick(index, share, [])
+
+
+class _UsedWords:
+    def __init__(self, found: Candidates) -> None:
+        self._found, self._used = found, bytearray(len(found.words.kinds))
+
+    def take(self, index: int) -> bool:
+        """False for a fragment that occurs only where earlier picks do."""
+        spans, used = self._found.spans(index), self._used
+        if not self._found.stands_alone[index] and all(any(used[first:last]) for first, last in spans):
+            return False
+        for first, last in spans:
+            used[first:last] = b"\1" * (last - first)
+        return True
 
 
 def _logistic(odds: Scores) -> Scores:

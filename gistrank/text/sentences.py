@@ -18,6 +18,8 @@ _ABBREVIATIONS = frozenset(
 _OPENERS = re.compile(
     r"""["“`']|(?:The|This|That|These|It|He|She|They|We|But|In|An?|However|Its|There|If|When|Some)\b"""
 )
+_AFTER_INITIAL = re.compile(r"(?<=[a-z] [A-Z]\. )[A-Z][a-z]+")
+_WITNESS_WITHIN = 2000  # characters
 _NARROWEST_WRAP = 30  # characters; shorter lines are a list
 _FULL_LINE = 0.75  # of the widest line: a line that its next word would take past this was wrapped
 
@@ -53,6 +55,10 @@ def _ends_sentence(text: str, end: re.Match[str]) -> bool:
         return not end[1].islower()
     last = _LAST_WORD.search(text[max(0, end.start() - 12) : end.start()].rpartition(" ")[2])
     word = last[0] if last else ""
+    if len(word) == 1 and word.isupper() and (after := _AFTER_INITIAL.match(text, end.start(1))):
+        near = text[max(0, end.start() - _WITNESS_WITHIN) : end.end() + _WITNESS_WITHIN]
+        if f" {after[0].lower()} " in near:  # a common word, and no surname: "remains in C. Memory is"
+            return True
     if _INITIALS.fullmatch(word) or word.lower() in _ABBREVIATIONS:
         return bool(_OPENERS.match(text, end.start(1))) and word.lower() not in ("e.g", "i.e", "vs")
     return not (end[1].islower() and word[:1].isupper() and len(word) <= 5)  # "Acme Corp. said"

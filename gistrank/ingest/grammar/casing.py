@@ -6,6 +6,7 @@ from gistrank.ingest.grammar import lexicon
 from gistrank.ingest.grammar.russian import is_common_russian
 from gistrank.text.languages import word_language
 from gistrank.text.memo import Memo
+from gistrank.text.stems import stem
 from gistrank.text.stopwords import stop_words
 
 BREAK = "\n"  # the word that stands between sentences
@@ -36,6 +37,8 @@ def natural_case(words: list[str], lang: str, titled: bool) -> list[str]:
     for at in doubtful:
         plain[at] = BREAK
     seen = set(plain)
+    if lang == "ru":  # any case form is a witness
+        seen |= {stem(word.lower(), lang).title() + "-" for word in seen if word.istitle()}
     for at in doubtful:
         in_name = shapes[at] == "C" and shapes[at + 1] == "C" and at + 1 not in doubtful
         plain[at] = _recased(words[at], words[at + 1], in_name, seen, word_language(words[at], lang))
@@ -57,7 +60,8 @@ def _recased(word: str, following: str, in_name: bool, seen: set[str], lang: str
     if lower in seen or capital in seen:
         return lower if lower in seen and not in_name else capital
     if lang == "ru":
-        common = is_common_russian(lower) and not (word.isupper() and len(word) < 5)
+        named = stem(lower, lang).title() + "-" in seen or (word.isupper() and len(word) < 5)
+        common = is_common_russian(lower) and not named
         return lower if common else word if len(word) < 5 else capital
     if lang != "en":
         return capital if len(word) > 4 else word

@@ -1,9 +1,11 @@
 """Chinese words and their parts of speech, by jieba."""
 
+import re
+
 _BY_TAG = {
     "n": "H", "nz": "H", "vn": "H", "an": "H", "ng": "H", "j": "H", "l": "H", "x": "H", "k": "H", "g": "H",
     "nr": "H", "nrt": "H", "nrfg": "H", "ns": "H", "nt": "H", "s": "H",
-    "a": "J", "b": "J", "ag": "J", "h": "J", "z": "J", "v": "K", "vg": "K", "i": "K",
+    "a": "J", "b": "J", "ag": "J", "h": "J", "z": "J", "v": "K", "vg": "K", "i": "K", "q": "U",
 }  # fmt: skip
 # Verbs and nouns that carry a sentence in any field, and are no part of a term.
 _EMPTY = frozenset(
@@ -12,6 +14,13 @@ _EMPTY = frozenset(
     运用 获得 显示 导致 引起 开展 加强 促进 取得 产生 说明 证明 总结 综述 针对 基于 本文 文章 结果 结论 目的 问题
     方面 基础 情况 主要 重要 不同 相关 有效 明显 显著 新 好 较 应 时""".split()
 )
+
+
+_MEASURE = re.compile(r"U(?<=[HK].)")  # after a noun or verb, a measure word ends a compound: 充电桩
+
+
+def resolve(kinds: str) -> str:
+    return _MEASURE.sub("H", kinds)
 
 
 def segment(run: str) -> list[str]:

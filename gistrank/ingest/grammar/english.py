@@ -9,13 +9,13 @@ _RULES = [
     (re.compile(pattern), kind)
     for pattern, kind in [
         # Verbs: "can control", "we also report", "which controls", "to control the".
-        (r"[avk](?:(?<=[MR].)|(?<=[MR]r.)|(?<=[sz]W.)|(?<=Mrr.))", "V"),
-        (r"[zy](?:(?<=[RW].)|(?<=[RW]r.))(?![BMVvo])", "V"),
+        (r"[avk](?:(?<=[MY].)|(?<=[MY]r.)|(?<=[sz]W.)|(?<=Mrr.))", "V"),
+        (r"[zy](?:(?<=[YW].)|(?<=[YW]r.))(?![BMVvo])", "V"),
         (r"v(?:(?<=t.)|(?<=tr.))(?!o)|a(?:(?<=t.)|(?<=tr.))(?![o.,CBM])", "V"),
         (r"[avzy](?<![TwjIo'].)(?=[TO])|[vy](?<=r.)(?!o)|[az](?<=[nsazP]r.)(?!o)", "V"),
-        (r"[av](?<=\..)(?=r)|[av](?<=[MtR]VC.)", "V"),
+        (r"[av](?<=\..)(?=r)|[av](?<=[MtY]VC.)", "V"),
         # An adjective that ends a phrase is its noun: "a variable", "the time constant of".
-        (r"k(?<=[TwjknaP].)(?![nsazjkPvyg]|[C,][jk])|j(?<=[TjknaP].)(?=[oBM])", "n"),
+        (r"k(?<=[Twjk].)(?![nsazjkPvyg]|[C,][jk])|k(?<=[naP].)(?=[.,CW])|[jk](?<=[TjknaP].)(?=[oBM])", "n"),
         (r"k", "j"),
         # Nouns: "the rise", "use of", "energy use".
         (r"v(?:(?<=[TwjIo'naP].)|(?=[oBM])|(?<=[Tj]d.))", "a"),
@@ -23,19 +23,22 @@ _RULES = [
         (r"V(?<=[jo'].)(?=[nsazo.,BMI])|V(?<=T.)(?=[nsazo])", "n"),
         # A plural seldom modifies a noun, so one of the two is a verb: "prices rise", "strike halts work".
         (r"a(?<=[sz].)(?![oBMV])", "V"),
-        (r"z(?<=[naPe].)(?=[nsazjwP#]|[dg][nsazj])", "V"),
+        (r"z(?<=[naPeg].)(?<![Io]g.)(?=[nsazjwP#])", "V"),
         # An -ing form is a noun or a modifier, unless it takes an object: "data mining", "by mining data".
         (r"g(?<=[Twjo'naPd].)(?=[BMVyoC.,])|g(?<=[Twj'na].)(?=[IWtdz])|g(?<=[.IC,].)(?=[oBM])", "n"),
         (r"g(?<=[Twj'].)(?=[nsazjP])|g(?<=[naP].)(?=[nsa](?![nsaz]))", "n"),
         (r"g(?<=[o#V].)(?=[nsaz])|g(?<=[.C,].)(?=[nsaz][BMV,])", "j"),
         # A participle before a noun modifies it: "a distributed system".
         (r"d(?:(?<=[TwjIo'.#Vg].)|(?<=[TIo]r.)|(?<=j[C,].))(?=[nsazjP])", "j"),
-        (r"d(?:(?<=T[na].)|(?<=T[jna][na].))(?=[nsazj])(?![nsazj]*[^nsazjBMV])", "j"),
-        (r"j(?<=[sz].)", "x"),
-        (r"e(?=P)(?<![jnaP].)", "x"),
+        (r"d(?:(?<=T[na].)|(?<=T[jna][na].))(?=[nsazj]+[BMV])", "j"),
+        (r"j(?<=[sz].)|e(?=P)(?<![jnaP].)", "x"),
     ]
 ]
-_NAME_JOINT = re.compile(r"[ToR#,'nxI](?:(?<=[Pnsa].)|(?=P))")
+_SUBJECT_AND_VERB = re.compile(r"[.I]T?[jnaP]{2,4}z(?=[.It])")
+_VERBLESS = re.compile(r"[^.BMVdy]{0,12}\.")
+_PHRASE_END = re.compile(r"[naP](?<=[jnaP].)(?![nsazP])")
+_CONJUNCTIONS = frozenset("as after before because if until when while".split())
+_NAME_JOINT = re.compile(r"[ToY#,'nxI](?:(?<=[Pnsa].)|(?=P))")
 _PARTICLES = frozenset({"&", "de", "da", "del", "van", "von", "der", "bin", "al", "la", "du"})
 _EPONYMS = frozenset("disease syndrome law theorem rule equation method principle algorithm day".split())
 _OWNERS = frozenset("men women children people".split())
@@ -46,7 +49,25 @@ def resolve(words: list[str], kinds: str) -> str:
     kinds = _join_names(words, kinds)
     for pattern, kind in _RULES:
         kinds = pattern.sub(kind, kinds)
-    return kinds
+    return _find_bare_verbs(words, kinds)
+
+
+def _find_bare_verbs(words: list[str], kinds: str) -> str:
+    """ "Port strike ends" needs a verb, and has one if "port strike" is a phrase elsewhere in the text."""
+    doubtful = [
+        clause.end() - 1
+        for clause in _SUBJECT_AND_VERB.finditer(kinds)
+        if (kinds[clause.start()] == "." or words[clause.start()] in _CONJUNCTIONS)
+        and (words[clause.end()] in _CONJUNCTIONS or _VERBLESS.match(kinds, clause.end()))
+    ]
+    if not doubtful:
+        return kinds
+    endings = {(words[end.start() - 1], words[end.start()]) for end in _PHRASE_END.finditer(kinds)}
+    resolved = list(kinds)
+    for at in doubtful:
+        if (words[at - 2], words[at - 1]) in endings:
+            resolved[at] = "V"
+    return "".join(resolved)
 
 
 def _join_names(words: list[str], kinds: str) -> str:

@@ -5,7 +5,7 @@ Kinds beside those of the package:
     v, y  verb and its -s form, which could also be nouns     V  verb     g  -ing form     d  -ed form
     k  adjective that could be a noun     w  adjective that says nothing     r  adverb
     T  determiner          C  and, or            '  possessive
-    R  subject pronoun     O  object pronoun     W  which, that, who     M  modal     B  be, have
+    Y  subject pronoun     O  object pronoun     W  which, that, who     M  modal     B  be, have
     I  preposition         o  of                 t  to                   u  unit
 """
 
@@ -28,7 +28,8 @@ _CLOSED = {
     "k": "current",
     "n": "data media news sales arms series",
     "j": "wireless",
-    "R": "i we you he she they it there",
+    "v": "set cut put read split spread hit shut",
+    "Y": "i we you he she they it there",
     "O": "me him us them itself themselves himself herself ourselves yourself how what whether",
     "W": "which that who",
     "M": "can cannot could may might must shall should will would do does did please",
@@ -68,6 +69,7 @@ _COMMON_ENDING = re.compile(
 _QUANTITY = re.compile(r"[\d.,/-]+(?:s|st|nd|rd|th|%|[kmb]|bn)?|(?:[\d.,/]+|one|two|three|four|five|six|ten)"
     r"-(?:year|month|week|day|hour|minute|foot|mile|acre|inch|member|nation|point|for)\b.*")  # fmt: skip
 _PLACE_PREFIXES = frozenset("San Santa Los Las El La Le Sao Saudi Latin Sri Puerto".split())
+_VERB_PREFIX = re.compile("(?:out|over|under|re|un|mis|pre)(?=[a-z]{4})")
 _VOWEL = re.compile("[aeiouy]")
 
 
@@ -82,14 +84,14 @@ def english_kind(word: str) -> str:
     if fixed in ("x", "e") or word in ("March", "May"):
         return "e" if fixed == "e" else "x"
     if word in ("I", "A", "The") or "'" in lower[-3:]:
-        return fixed or "R"
+        return fixed or "Y"
     if "-" in word and word.rpartition("-")[2].islower():
         return _open_kind(lower)
     return "j" if word.istitle() and _tags().get(word) == "JJ" and lower not in _tags() else "P"
 
 
 def is_function_word(lower: str) -> bool:
-    return _FIXED.get(lower, "x") not in "xeknj"
+    return _FIXED.get(lower, "x") not in "xeknjv"
 
 
 def is_common(lower: str) -> bool:
@@ -146,15 +148,26 @@ def _open_kind(word: str) -> str:
         return "y" if _tags().get(singular(word)) == "NN" else "V"
     if tag:
         return _BY_TAG.get(tag, "x")
+    return _unknown_kind(word)
+
+
+def _unknown_kind(word: str) -> str:
+    if (prefix := _VERB_PREFIX.match(word)) and _tags().get(word[prefix.end() :]) in ("VBD", "VBN"):
+        return "d"
     ending = _BY_ENDING.search(word)
     kind = str(ending.lastgroup) if ending else "n"
-    return "V" if kind == "s" and _tags().get(singular(word)) == "VB" else kind
+    if kind == "s":
+        return {"VB": "y", "NN": "z" if _is_verb(singular(word)) else "s"}.get(
+            _tags().get(singular(word), ""), "z"
+        )
+    return kind
 
 
 def _is_verb(word: str) -> bool:
     tags = _tags()
     stems = (word, word.removesuffix("e"), word + word[-1], word[:-1] + "i")
-    return any(tags.get(stem + "ed", "")[:2] == "VB" for stem in stems) or tags.get(word + "s") == "VBZ"
+    forms = (word, word + "s", word + "ing", *(stem + "ed" for stem in stems))
+    return any(tags.get(form, "").startswith("VB") for form in forms)
 
 
 def _has_plural(word: str) -> bool:

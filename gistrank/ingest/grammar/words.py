@@ -7,9 +7,8 @@ from itertools import chain
 
 import regex
 
-from gistrank.ingest.grammar import english, generic
+from gistrank.ingest.grammar import chinese, english, generic
 from gistrank.ingest.grammar.casing import BREAK, natural_case
-from gistrank.ingest.grammar.chinese import chinese_kind, segment
 from gistrank.ingest.grammar.lexicon import english_kind, is_only_a_name
 from gistrank.ingest.grammar.russian import is_russian_first_name, nominative, russian_kind
 from gistrank.text.languages import latin_language, word_language
@@ -88,6 +87,8 @@ def read_words(text: str, sentences: Sequence[tuple[int, int]], lang: str, title
     plain = natural_case(written, lang, titled)
     kinds = "".join(map(kind.__getitem__, plain))
     kinds = english.resolve(plain, kinds) if latin_language(lang) == "en" else kinds
+    if "U" in kinds:
+        kinds = chinese.resolve(kinds)
     if lang not in ("en", "ru", "zh"):
         kinds = generic.resolve(kinds)
     return Words(lang, written, plain, kinds, list(map(key.__getitem__, plain)))
@@ -110,7 +111,7 @@ def _memos(lang: str) -> tuple[Memo[Sequence[str]], Memo[str], Memo[str]]:
         words = pattern.findall(chunk)
         if chunk.isascii() or lang == "ja":
             return words
-        return [part for word in words for part in (segment(word) if _IS_HAN(word) else (word,))]
+        return [part for word in words for part in (chinese.segment(word) if _IS_HAN(word) else (word,))]
 
     return Memo(split), Memo(partial(_kind, lang=lang)), Memo(partial(tag_key, lang=lang))
 
@@ -122,7 +123,7 @@ def _kind(word: str, lang: str) -> str:
         if not any(map(str.isalnum, word)) or _NO_WORD.search(word):
             return ","
         if _IS_UNSPACED(word):
-            return chinese_kind(word) if lang != "ja" and _IS_HAN(word) else "H"
+            return chinese.chinese_kind(word) if lang != "ja" and _IS_HAN(word) else "H"
     if len(word) > _LONGEST_WORD:
         return ","
     lang = word_language(word, lang)

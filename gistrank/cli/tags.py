@@ -1,0 +1,183 @@
+"""`tags`, `summarize` and `evaluate`, which need no store."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gistrank.cli.options import DiversityOption, FieldOption, JsonOption, ModelOption, Paths, pairs
+from gistrank.cli.output import finish, note, out, plain, print_json, print_rejection, print_table
+from gistrank.errors import InputError
+
+if TYPE_CHECKING:
+    from gistrank.documents import Document
+    from gistrank.indexing.batching import Batch
+    from gistrank.records import Keyphrase, Rejection
+
+commands = typer.Typer()
+
+_METHODS = "attention, fast or embedrank"
+
+
+@commands.command()
+def tags(
+    paths: Paths,
+    top: Annotated[int | None, typer.Option(min=0, help="At most so many.", show_default="10")] = None,
+    diversity: DiversityOption = None,
+    method: Annotated[str | None, typer.Option(help=f"{_METHODS}.", show_default="attention")] = None,
+    lang: Annotated[str | None, typer.Option(help="The language of documents that name none.")] = None,
+    field: FieldOption = None,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print each document's keyphrases."""
+    from functools import partial
+
+    from gistrank.ingest.api import check_language, tag_documents
+
+    def show(document: "Document", keyphrases: "list[Keyphrase]") -> None:
+        if as_json:
+            print_json({"id": document.id, "keyphrases": [keyphrase.to_json() for keyphrase in keyphrases]})
+        elif keyphrases:
+            rows = [
+                (k.text, f"{k.relevance:.2f}", ", ".join(f"{a.text} ({a.kind})" for a in k.aliases))
+                for k in keyphrases
+            ]
+            out.print(plain(_heading(document), "bold"))
+            print_table(("Tag", "Relevance", "Aliases"), rows)
+        else:
+            out.print(plain(_heading(document), "bold"), "\n no tags\n")
+
+    check_language(lang)
+    work = partial(tag_documents, top=top, diversity=diversity, method=method, lang=lang, model=model)
+    _each_document(paths, field, work, show)
+
+
+@commands.command()
+def summarize(
+    paths: Paths,
+    top: Annotated[int | None, typer.Option(min=0, help="At most so many.", show_default="3")] = None,
+    diversity: DiversityOption = None,
+    field: FieldOption = None,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print each document's key sentences."""
+    from functools import partial
+
+    from gistrank.ingest.api import summarize_documents
+
+    def show(document: "Document", sentences: list[str]) -> None:
+        if as_json:
+            print_json({"id": document.id, "sentences": sentences})
+            return
+        out.print(plain(_heading(document), "bold"))
+        for sentence in sentences:
+            out.print(plain(f"- {sentence}"))
+        out.print()
+
+    _each_document(
+        paths, field, partial(summarize_documents, top=top, diversity=diversity, model=model), show
+    )
+
+
+@commands.command()
+def evaluate(
+    path: Annotated[str, typer.Argument(metavar="LABELLED.jsonl", help="Documents with their `keyphrases`.")],
+    method: Annotated[
+        list[str] | None, typer.Option(help=f"{_METHODS}; may be repeated.", show_default="all")
+    ] = None,
+    diversity: DiversityOption = None,
+    field: FieldOption = None,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score each method's keyphrases against labelled ones, beside a TF-IDF baseline."""
+    from gistrank.evaluation.keyphrases import compare_methods, read_labelled
+    from gistrank.ingest.readers import read
+    from gistrank.ingest.settings import METHODS
+
+    truth, rejections = read_labelled(read([path], pairs(field)))
+    for rejection in rejections:
+        print_rejection(rejection)
+    if not truth:
+        raise InputError(f"{path} holds no labelled document")
+    scores = compare_methods(truth, method or METHODS, diversity=diversity, model=model)
+    if as_json:
+        for name, row in scores.items():
+            print_json({"method": name, "documents": len(truth)} | row)
+    else:
+        rows = [
+            [
+                measure,
+                *(
+                    f"{row[measure]:.3f}" if measure == "redundancy" else f"{row[measure]:.1f}"
+                    for row in scores.values()
+                ),
+            ]
+            for measure in scores["tfidf"]
+        ]
+        print_table(["", *scores], rows, title=f"{len(truth):,} documents")
+    finish(len(truth), len(rejections))
+
+
+def _heading(document: "Document") -> str:
+    return f"{document.id}: {document.title:.100}" if document.title else str(document.id)
+
+
+def _each_document(
+    paths: list[str],
+    field: list[str] | None,
+    work: "Callable[[Sequence[Document]], Sequence[Any]]",
+    show: "Callable[[Document, Any], None]",
+) -> None:
+    """Show the result of `work` for each document, in order, on all cores."""
+    from functools import partial
+
+    from gistrank.indexing.accepting import accept_all
+    from gistrank.indexing.batching import feed
+    from gistrank.ingest.parallel import ordered_map
+    from gistrank.ingest.readers import read
+    from gistrank.records import Rejection
+    from gistrank.settings import Settings
+
+    settings = Settings.load()
+    work([])  # a wrong option or model is refused before anything is read
+    done = rejected = 0
+
+    def consume(batches: "Iterator[Batch]") -> None:
+        nonlocal done, rejected
+        for results in ordered_map(partial(_work_on, work), batches, settings.processes):
+            for result in results:
+                if isinstance(result, Rejection):
+                    rejected += 1
+                    print_rejection(result)
+                else:
+                    done += 1
+                    show(*result)
+
+    feed(accept_all(read(paths, pairs(field)), settings), consume)
+    if not done + rejected:
+        note("no documents found")
+    finish(done, rejected)
+
+
+def _work_on(
+    work: "Callable[[Sequence[Document]], Sequence[Any]]", batch: "Batch"
+) -> "list[tuple[Document, Any] | Rejection]":
+    from gistrank.documents import Document, parse
+    from gistrank.records import Rejection
+
+    documents = [parse(item.write.source or {}) for item in batch if not isinstance(item, Rejection)]
+    pending = zip(documents, work(documents), strict=True)
+    results: list[tuple[Document, Any] | Rejection] = []
+    for item in batch:
+        if isinstance(item, Rejection):
+            results.append(item)
+            continue
+        document, result = next(pending)
+        if isinstance(result, InputError):
+            results.append(Rejection(item.origin, str(result), document.id))
+        else:
+            results.append((Document(document.id, document.title), result))
+    return results
