@@ -47,9 +47,11 @@ def main():
     def show(name, figures):
         print(f"  {name:<64}{figures[0]:>8.3f}{figures[1]:>8.3f}")
 
-    def langchain(diversity):
+    def langchain(diversity, fetched=20):
         return picked(
-            lambda query: maximal_marginal_relevance(asked[query], vectors[query], 1 - diversity, 10)
+            lambda query: maximal_marginal_relevance(
+                asked[query], vectors[query][:fetched], 1 - diversity, 10
+            )
         )
 
     def strategy_at(strategy, diversity, relevance):
@@ -66,8 +68,11 @@ def main():
     for diversity in (0.1, 0.2, 0.3, 0.5, 0.7, 1):
         show(f"gistrank rerank, diversity {diversity}", measure(lambda q, d=diversity: ours(q, diversity=d)))
     show("gistrank rerank, textbook", measure(lambda query: ours(query, diversifier="textbook")))
-    show("LangChain's MMR, default settings", langchain(0.5))
-    show("LangChain's MMR, at its best diversity", max(map(langchain, DIVERSITIES)))
+    show("LangChain's MMR, default settings (among the first 20)", langchain(0.5))
+    show(
+        "LangChain's MMR, at its best diversity, among 20 or all",
+        max(langchain(d, n) for d in DIVERSITIES for n in (20, None)),
+    )
     relevances = [lambda q: vectors[q] @ asked[q], lambda q: np.linspace(1, 0, len(hits[q]))]
     for strategy in pyversity.Strategy:
         best = max(strategy_at(strategy, d, relevance) for d in DIVERSITIES for relevance in relevances)

@@ -17,6 +17,7 @@ NEIGHBOURS = 3  # whose similarity is a hit's support
 PRIOR_RANKS = 10  # the prior is 1 / sqrt(1 + rank / this)
 EXPONENT_A_WORD = 3.5  # the exponent is this * (1 - d) * (the query's words - 1/2)
 FULL_POOL = 50  # among fewer hits even a common meaning may stand alone, so support counts for less
+FEW = 25  # the mean of fewer hits is their commonest subject and not the query's, so plain cosines take over
 _TINY = 1e-6
 
 
@@ -32,10 +33,18 @@ class Coverage:
         centred = unit_rows(vectors - vectors.mean(axis=0))
         similarity = np.maximum(centred @ centred.T, 0)
         # A hit's subject is the mean of its neighbourhood, which is steadier than its own wording.
-        self.subjects = unit_rows(np.square(similarity) @ centred)
+        self._subjects = unit_rows(np.square(similarity) @ centred)
+        self._plain = _stretched_cosines(vectors) if 1 < len(vectors) < FEW else None
         near = np.sort(similarity, axis=1)[:, -NEIGHBOURS - 1 : -1].sum(axis=1, dtype=float)
         lack = (near.max() - near) / max(np.ptp(near), _TINY)
-        self.support: Scores = 1 - lack * min(len(vectors) / FULL_POOL, 1) ** 2
+        self.support: Scores = 1 - lack * min(len(vectors) / FULL_POOL, 1)
+
+    def likeness(self, row: int) -> Scores:
+        """Of every hit to this one, from 0 to 1."""
+        likeness: Scores = np.maximum(self._subjects.dot(self._subjects[row]), 0)
+        if self._plain is not None:
+            likeness += (1 - (len(likeness) / FEW) ** 2) * (self._plain[row] - likeness)
+        return np.minimum(likeness, 1 - _TINY)
 
     def order(self, relevance: Scores, diversity: float, words: int) -> Iterator[int]:
         """`relevance` falls from 1. In logarithms, the product is MMR's difference."""
@@ -47,7 +56,14 @@ class Coverage:
         lost = np.zeros(len(relevance))
 
         def lost_after(pick: int) -> Scores:
-            likeness = np.clip(self.subjects.dot(self.subjects[pick]), 0, 1 - _TINY)
-            return np.subtract(lost, np.log1p(-diversity * likeness), out=lost)
+            return np.subtract(lost, np.log1p(-diversity * self.likeness(pick)), out=lost)
 
         return mmr(worth, lost_after, 0.5)
+
+
+def _stretched_cosines(vectors: Vectors) -> Vectors:
+    """0 for the pair that is least alike, and 1 for the pair that is most."""
+    cosines = vectors @ vectors.T
+    pairs = cosines[np.triu_indices(len(vectors), 1)]
+    low, width = (pairs.min(), np.ptp(pairs)) if np.ptp(pairs) > _TINY else (0, 1)
+    return np.asarray(np.clip((cosines - low) / width, 0, 1))

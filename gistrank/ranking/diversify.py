@@ -1,6 +1,7 @@
 """The order in which scored hits are shown, for search and for reranking alike."""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -29,17 +30,18 @@ class Arrangement:
     size: int  # rows left once copies are folded
     scores: Scores
     copies: dict[int, list[int]] = field(default_factory=dict)
-    compared: "Vectors | None" = None  # what the diversifier compared, a unit row for each of `order`
-    support: Scores | None = None  # for each of `order`
+    diversified: int = 0  # how many of `order` a diversifier picked; the next two speak of those
+    likeness: Callable[[int], Scores] | None = None  # a place -> its hit's likeness to each earlier one
+    support: Scores | None = None
 
     def explain(self, place: int, ids: list[str]) -> Explanation:
         row = self.order[place]
         score = self.scores[row]
         rank = 1 + np.count_nonzero(self.scores > score) + np.count_nonzero(self.scores[:row] == score)
         explanation = Explanation(float(share_of_best(self.scores)[row]), int(rank))
-        if self.compared is None or place >= len(self.compared):
+        if self.likeness is None or place >= self.diversified:
             return explanation
-        likeness = self.compared[:place] @ self.compared[place]
+        likeness = self.likeness(place)
         redundancy = float(likeness.max(initial=0))
         return replace(
             explanation,
@@ -70,15 +72,23 @@ def diversified(
     relevance, vectors = share_of_best(scores), _filled(vectors, wording)
     if diversifier == "textbook":
         order = textbook_mmr(relevance, vectors, diversity, count)
-        return Arrangement(order, len(scores), scores, compared=vectors[order])
+        picked = vectors[order]
+        return Arrangement(order, len(scores), scores, {}, len(order), lambda at: picked[:at] @ picked[at])
     ranked = np.argsort(-scores, kind="stable").tolist()
     copies, rest = fold_copies(ranked[:MOST_COMPARED], vectors, wording), ranked[MOST_COMPARED:]
     kept = list(copies)
     coverage = Coverage(vectors[kept])
     picks = list(islice(coverage.order(relevance[kept], diversity, words), count))
     order = [kept[pick] for pick in picks] + rest[: count - len(picks)]
-    size = len(kept) + len(rest)
-    return Arrangement(order, size, scores, copies, coverage.subjects[picks], coverage.support[picks])
+    return Arrangement(
+        order=order,
+        size=len(kept) + len(rest),
+        scores=scores,
+        copies=copies,
+        diversified=len(picks),
+        likeness=lambda place: coverage.likeness(picks[place])[picks[:place]],
+        support=coverage.support[picks],
+    )
 
 
 def _filled(vectors: Vectors, wording: Wording) -> Vectors:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gistrank.mmr import Scores
+from gistrank.ranking.settings import RankingSettings
 from gistrank.records import Vectors
 
 # A hit that scores this much below the best counts 1/e as much in the feedback. Chosen on Cranfield.
 FEEDBACK_WIDTH = 0.04
+SPECIFIC_WORDS = 4  # from this length of query on, feedback has its full weight
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,12 @@ class Fusion:
     best_lexical: float = 1
     best_cosine: float = 1
     leaders: "Vectors | None" = None  # their mean
+
+    @classmethod
+    def for_query(cls, settings: RankingSettings, words: int) -> "Fusion":
+        """A short query may mean several things, and feedback would settle on one of them."""
+        trust = min(max(words - 1, 0) / (SPECIFIC_WORDS - 1), 1)
+        return cls(settings.semantic_weight, settings.feedback_weight * trust)
 
     def fitted(self, lexical: Scores, cosines: Scores, vectors: Vectors) -> "Fusion":
         """With the scales and the leaders of this pool, which then serve for the hits past it too."""

@@ -185,8 +185,9 @@ class Retrieval:
         if plan.vector is not None and documents:
             cosines = np.array([document.similarity for document in documents], float)  # None: NaN
             if plan.terms:
-                unfitted = Fusion(self._settings.semantic_weight, self._settings.feedback_weight)
-                fusion = fusion or unfitted.fitted(scores, cosines, vectors)
+                fusion = fusion or Fusion.for_query(self._settings, plan.query.words).fitted(
+                    scores, cosines, vectors
+                )
                 scores = fusion.scores(scores, cosines, vectors)
             else:
                 scores = np.nan_to_num(cosines)

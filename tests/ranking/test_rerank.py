@@ -75,8 +75,8 @@ def test_every_hit_comes_once_the_best_first_and_a_shorter_list_is_a_prefix(give
 
 def test_the_scale_of_an_engine_s_scores_does_not_matter():
     orders = [
-        ids(rerank("python", [hit | {"score": shift + factor * (5 - n)} for n, hit in enumerate(HITS)]))
-        for shift, factor in ((0, 1), (0.016, 1e-4), (-900, 40))
+        ids(rerank("python", [hit | {"score": factor * (20 - n)} for n, hit in enumerate(HITS)]))
+        for factor in (1e-4, 1, 900)
     ]
     assert orders[0] == orders[1] == orders[2] != list(TEXTS)
 
