@@ -95,7 +95,8 @@ def check_source(record: Mapping[str, Any] | Document, settings: Settings) -> Js
     except InputError:
         raise
     except (TypeError, ValueError) as error:
-        raise InputError(f"not valid JSON data: {error}") from None
+        hint = "; write null for NaN or Infinity" if "float" in str(error) else ""
+        raise InputError(f"not valid JSON data: {error}{hint}") from None
     source = _without_exported_keyphrases(json.loads(encoded))
     if len(encoded) > settings.max_document_bytes:
         _check_size(source, settings.max_document_bytes)

@@ -64,7 +64,7 @@ def plain_document(document: Document) -> Document:
 
     One with no title takes its page's title or first heading. The text does not begin by repeating it.
     """
-    title, text = _tidy(document.title), _tidy(document.text)
+    title, text = _tidy(document.title).strip(), _tidy(document.text)
     if document.format != "text":
         title = _plain_title(title, document.format)
         if found := _without_markup(text, document.format):

@@ -90,7 +90,7 @@ class _Reader:
             yield from self._folder(path, above)
         elif _kind(path) is None:
             raise InputError(
-                f"skipped: a {path.suffix} file is taken for binary or code; give its own path to have it read"
+                f"skipped: a {path.suffix} file may be binary or code; give its own path to have it read"
             )
         elif path.exists() and not path.is_file():
             raise InputError("skipped: not a regular file")

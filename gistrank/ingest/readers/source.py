@@ -83,7 +83,7 @@ class Source:
 def decoded(text: str) -> str:
     """The text, if every byte of it could be decoded."""
     if not text.isascii() and (found := _UNDECODED.search(text)):
-        raise InputError(f"byte 0x{ord(found[0]) & 0xFF:02x} is not text in the file's encoding; {_WAY_OUT}")
+        raise InputError(f"byte 0x{ord(found[0]) & 0xFF:02x} is binary, or in another encoding; {_WAY_OUT}")
     return text
 
 
