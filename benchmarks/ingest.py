@@ -1,4 +1,4 @@
-"""`gistrank ingest` into SQLite: growth with the number and the size of documents, a second run, and kill -9."""
+"""`gistrank ingest` into SQLite: growth with documents' number and size, a second run, and kill -9."""
 
 import json
 import os
@@ -25,8 +25,8 @@ def ingest(label, corpus, store):
     seconds, count = time.perf_counter() - started, report["indexed"] + report["unchanged"]
     assert status == 0, report
     print(
-        f"  {label:<22}{seconds:7.1f} s {count / seconds:8,.1f} documents/s {usage.ru_maxrss / 1024:6.0f} MB a process"
-        f"   {report['indexed']:,} enriched, {report['unchanged']:,} unchanged",
+        f"  {label:<22}{seconds:7.1f} s {count / seconds:8,.1f} documents/s {usage.ru_maxrss / 1024:6.0f} MB"
+        f" a process   {report['indexed']:,} enriched, {report['unchanged']:,} unchanged",
         flush=True,
     )
 

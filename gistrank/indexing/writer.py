@@ -64,8 +64,8 @@ class Writer:
         record, where = generation.record, self.store.location
         if self._asked_model and self._asked_model != record.model:
             raise MismatchError(
-                f"{where} was made with the model {record.model}, not {self._asked_model}; leave --model out, "
-                f"or change it with `gistrank reindex --model {self._asked_model}`"
+                f"{where} was made with the model {record.model}, not {self._asked_model}; "
+                f"leave --model out, or change it with `gistrank reindex --model {self._asked_model}`"
             )
         if record.analysis != ANALYSIS_VERSION:
             raise MismatchError(
