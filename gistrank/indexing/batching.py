@@ -55,8 +55,9 @@ def feed(
         for item in items:
             if not put(item):
                 break
-    except KeyboardInterrupt:
-        interrupted.set()
+    except BaseException as error:
+        if not isinstance(error, Exception):  # Ctrl-C, or an exit from a signal's handler
+            interrupted.set()
         raise
     finally:
         put(None)
