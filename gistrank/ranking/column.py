@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from gistrank.records import Field
 from gistrank.stores.protocol import Phrase
+from gistrank.text.analysis import is_stop_term
+from gistrank.text.memo import Memo
 
 if TYPE_CHECKING:
     from gistrank.ranking.suffix_tree import SuffixTree
@@ -17,21 +19,36 @@ Counts = NDArray[np.intp]
 
 PROSE: tuple[Field, ...] = ("title", "text")  # the fields in which word order means something
 GAP = "  "  # between two runs of terms: no phrase crosses it, and it adds nothing to a length
+
+_HEAD = 8  # bytes
+_HEAD_MASKS = np.array([256**size - 1 for size in range(_HEAD + 1)], np.uint64)
 _SCANS_A_SORT = 200  # sorting the positions by term costs about as much as this many scans
-
-
-def term_codes(tokens: str) -> NDArray[np.int64]:
-    """A 64-bit hash for each position of the space-separated terms; 0 in a gap. Valid in this process."""
-    terms = tokens.split(" ")
-    return np.fromiter(map(hash, terms), np.int64, len(terms))
 
 
 class Column:
     """`tokens` holds each document's terms, joined by spaces; `texts` the same as written; `langs` their
-    languages. The documents' positions run on from one to the next, so one step serves them all."""
+    languages.
+
+    The documents' positions run on from one to the next, so one step serves them all. No string is made for
+    a position: each has a head, its term's first bytes as one number, and the rest stays in the buffer.
+    """
 
     def __init__(self, tokens: Sequence[str], texts: Sequence[str], langs: Sequence[str]) -> None:
         self.tokens, self.texts, self.langs = tokens, texts, langs
+        encoded = [terms.encode() for terms in tokens]
+        joined = GAP.encode().join([*encoded, bytes(_HEAD)])
+        self._bytes = np.frombuffer(joined, np.uint8)
+        stops = (self._bytes == ord(" ")).nonzero()[0]
+        self._starts = np.concatenate(([0], stops + 1))[:-1]
+        self._sizes = stops - self._starts
+        at_each_byte = np.ndarray(len(joined) - _HEAD + 1, "<u8", joined, strides=(1,))
+        self.heads: NDArray[np.uint64] = at_each_byte[self._starts] & _HEAD_MASKS.take(
+            self._sizes, mode="clip"
+        )
+        # Where each document's positions end, after the gap that follows it.
+        self.ends: Counts = stops.searchsorted(
+            np.cumsum([len(terms) + len(GAP) for terms in encoded], dtype=int)
+        )
         self._scans = 0
 
     def __len__(self) -> int:
@@ -39,11 +56,13 @@ class Column:
 
     def positions(self, term: str) -> Counts:
         """Where the term stands, ascending."""
-        if self._scans < _SCANS_A_SORT:
-            self._scans += 1
-            return (self._codes == hash(term)).nonzero()[0]
-        order, codes = self._sorted
-        return order[codes.searchsorted(hash(term)) : codes.searchsorted(hash(term), "right")]
+        wanted = term.encode()
+        found = self._with_head(np.uint64(int.from_bytes(wanted[:_HEAD], "little")))
+        if len(wanted) >= _HEAD and found.size:
+            found = found[self._sizes[found] == len(wanted)]
+            rest = self._bytes[self._starts[found, None] + np.arange(_HEAD, len(wanted))]
+            found = found[(rest == np.frombuffer(wanted[_HEAD:], np.uint8)).all(axis=1)]
+        return found
 
     def occurrences(self, phrase: Phrase) -> Counts:
         """Where the phrase starts: its terms stand at consecutive positions from there."""
@@ -59,15 +78,14 @@ class Column:
 
     @cached_property
     def lengths(self) -> Counts:
-        return self._slots - self._per_document((self._codes == 0).nonzero()[0])
+        return np.diff(self.ends, prepend=0) - self._per_document((self._sizes == 0).nonzero()[0])
 
     @cached_property
     def content_lengths(self) -> Counts:
         """Lengths without stop words."""
-        from gistrank.text.analysis import is_stop_term
-
         pairs = zip(self.tokens, self.langs, strict=True)
-        return np.array([sum(not is_stop_term(t, lang) for t in terms.split()) for terms, lang in pairs], int)
+        stops = [sum(map(_STOP_TERMS[lang].__getitem__, terms.split())) for terms, lang in pairs]
+        return self.lengths - np.array(stops, np.intp)
 
     @cached_property
     def suffix_tree(self) -> "SuffixTree":
@@ -75,23 +93,20 @@ class Column:
 
         return SuffixTree([strings_of(text) for text in self.texts])
 
-    @cached_property
-    def _codes(self) -> NDArray[np.int64]:
-        return term_codes(GAP.join([*self.tokens, ""]))[:-1]
+    def _with_head(self, head: np.uint64) -> Counts:
+        if self._scans < _SCANS_A_SORT:
+            self._scans += 1
+            return (self.heads == head).nonzero()[0]
+        order, heads = self._sorted
+        return order[heads.searchsorted(head) : heads.searchsorted(head, "right")]
 
     @cached_property
-    def _sorted(self) -> tuple[Counts, NDArray[np.int64]]:
-        order = self._codes.argsort(kind="stable")
-        return order, self._codes[order]
-
-    @cached_property
-    def _slots(self) -> Counts:
-        """The positions that each document takes, with the gap after it."""
-        return np.array([terms.count(" ") + 2 for terms in self.tokens], np.intp)
-
-    @cached_property
-    def _ends(self) -> Counts:
-        return self._slots.cumsum()
+    def _sorted(self) -> tuple[Counts, NDArray[np.uint64]]:
+        order = self.heads.argsort(kind="stable")
+        return order, self.heads[order]
 
     def _per_document(self, positions: Counts) -> Counts:
-        return np.bincount(self._ends.searchsorted(positions, "right"), minlength=len(self))
+        return np.bincount(self.ends.searchsorted(positions, "right"), minlength=len(self))
+
+
+_STOP_TERMS = Memo(lambda lang: Memo(lambda term: is_stop_term(term, lang)))

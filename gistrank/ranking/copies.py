@@ -1,63 +1,58 @@
 """Telling copies from follow-up stories, by word shingles (Broder, 1997).
 
-Cosine cannot: it rates a follow-up closer than a copy under a new headline. It only names the suspects.
+The model's cosine cannot: it rates a follow-up closer than a copy under a new headline.
 """
 
-from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
+from gistrank.ranking.column import Column
+from gistrank.ranking.coverage import unit_rows
 from gistrank.records import Vectors
 
 SHINGLE = 3
-RESEMBLANCE = 0.8  # shared / all, of words and of shingles; a byline or a mended word stays above it
+RESEMBLANCE = 0.8  # shared shingles / all shingles; a byline or a mended word stays above it
 # A shorter text may be a stock phrase ("No description"), so its title is compared too, and strictly.
 SHORT_TEXT, SHORT_RESEMBLANCE = 20, 0.9
-SUSPECT_COSINE, SUSPECT_LENGTH = 0.7, 0.75  # what two hits must reach before their words are compared
-
-
-@dataclass(frozen=True, slots=True)
-class Wording:
-    lengths: Sequence[int]  # of each hit's text
-    terms: Callable[[int], tuple[list[str], list[str]]]  # a hit's row -> its title's and its text's terms
+# Only hits whose sketches are this alike are compared. Copies' sketches reach 0.89, give or take 0.02.
+SUSPECT_COSINE = 0.75
+_SKETCH_BITS = 7
+_MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)  # any large odd numbers
 
 
 class _Print:
-    def __init__(self, title: list[str], text: list[str]) -> None:
-        short = len(text) < SHORT_TEXT
-        self.terms, self.resemblance = (title + text, SHORT_RESEMBLANCE) if short else (text, RESEMBLANCE)
-        self.words = set(self.terms)
-
-    @cached_property
-    def shingles(self) -> set[tuple[str, ...]]:
-        starts = range(min(SHINGLE, len(self.terms)))
-        return set(zip(*(self.terms[start:] for start in starts), strict=False))
+    def __init__(self, tokens: str, resemblance: float) -> None:
+        terms = tokens.split()
+        starts = range(min(SHINGLE, len(terms)))
+        self.shingles = set(zip(*(terms[start:] for start in starts), strict=False))
+        self.figures = {term for term in terms if term[0].isdigit()}
+        self.resemblance = resemblance
 
     def is_copy_of(self, other: "_Print") -> bool:
-        needed = max(self.resemblance, other.resemblance)
-        if not _resemble(self.words, other.words, needed):
-            return False
-        # A daily report or a correction keeps the words, and changes the figures.
-        if _has_figure(self.words - other.words) and _has_figure(other.words - self.words):
-            return False
-        return _resemble(self.shingles, other.shingles, needed)
+        if self.figures - other.figures and other.figures - self.figures:
+            return False  # a daily report or a correction keeps the words, and changes the figures
+        shared = len(self.shingles & other.shingles)
+        every = len(self.shingles) + len(other.shingles) - shared
+        return shared >= max(self.resemblance, other.resemblance) * every
 
 
-def fold_copies(rows: list[int], vectors: Vectors, wording: Wording) -> dict[int, list[int]]:
-    """Each of the rows that is no copy of an earlier one -> its copies. `vectors` has a unit row a hit."""
-    own, lengths = vectors[rows], np.asarray(wording.lengths)[rows]
-    later, earlier = np.divmod(np.flatnonzero(own @ own.T >= SUSPECT_COSINE), len(rows))
-    shorter, longer = (
-        np.minimum(lengths[later], lengths[earlier]),
-        np.maximum(lengths[later], lengths[earlier]),
-    )
-    suspects = (earlier < later) & (shorter >= SUSPECT_LENGTH * longer)
-    print_of = cache(lambda place: _Print(*wording.terms(rows[place])))
+def fold_copies(rows: list[int], titles: Sequence[str], texts: Sequence[str]) -> dict[int, list[int]]:
+    """Each of the rows that is no copy of an earlier one -> its copies. Hits are given as joined terms."""
+    short = [texts[row].count(" ", 0, 50 * SHORT_TEXT) < SHORT_TEXT - 1 for row in rows]
+    compared = [
+        f"{titles[row]} {texts[row]}".strip() if brief else texts[row]
+        for row, brief in zip(rows, short, strict=True)
+    ]
+    print_of = cache(lambda at: _Print(compared[at], SHORT_RESEMBLANCE if short[at] else RESEMBLANCE))
+    sketches = _sketches(compared)
+    later, earlier = np.divmod(np.flatnonzero(sketches @ sketches.T >= SUSPECT_COSINE), len(rows))
     originals: dict[int, int] = {}
-    for place, other in zip(later[suspects].tolist(), earlier[suspects].tolist(), strict=True):
-        if place not in originals and other not in originals and print_of(place).is_copy_of(print_of(other)):
+    for place, other in zip(later[earlier < later].tolist(), earlier[earlier < later].tolist(), strict=True):
+        if place in originals or other in originals:
+            continue
+        if compared[place] == compared[other] or print_of(place).is_copy_of(print_of(other)):
             originals[place] = other
     folded: dict[int, list[int]] = {row: [] for place, row in enumerate(rows) if place not in originals}
     for place, other in originals.items():
@@ -65,10 +60,14 @@ def fold_copies(rows: list[int], vectors: Vectors, wording: Wording) -> dict[int
     return folded
 
 
-def _resemble(one: Set[object], other: Set[object], needed: float) -> bool:
-    shared = len(one & other)
-    return shared > 0 and shared >= needed * (len(one) + len(other) - shared)
-
-
-def _has_figure(words: set[str]) -> bool:
-    return any(word[0].isdigit() for word in words)
+def _sketches(tokens: Sequence[str]) -> Vectors:
+    """Each hit's pairs of words, hashed into a short vector with signs (Weinberger and others, 2009)."""
+    column = Column(tokens, (), ())
+    heads = column.heads * _MIXERS[0]
+    codes = ((heads ^ (heads >> 32)) + np.roll(column.heads, -1)) * _MIXERS[1]
+    # A hit's own two runs of counters, to add and to subtract. The gaps between hits count for nothing.
+    owners = np.repeat(np.arange(len(tokens)) << (_SKETCH_BITS + 1), np.diff(column.ends, prepend=0))
+    cells = owners + (codes >> (63 - _SKETCH_BITS)).astype(np.intp)
+    counts = np.bincount(cells[heads != 0], minlength=len(tokens) << (_SKETCH_BITS + 1))
+    signed = counts.astype(np.float32).reshape(len(tokens), 2, -1)
+    return unit_rows(signed[:, 0] - signed[:, 1])

@@ -1,14 +1,14 @@
 """The order in which scored hits are shown, for search and for reranking alike."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
 
 from gistrank.mmr import Scores
-from gistrank.ranking.copies import Wording, fold_copies
+from gistrank.ranking.copies import fold_copies
 from gistrank.ranking.coverage import Coverage, unit_rows
 from gistrank.ranking.results import Explanation
 from gistrank.ranking.textbook import textbook_mmr
@@ -58,7 +58,8 @@ def by_relevance(scores: Scores, count: int) -> Arrangement:
 def diversified(
     scores: Scores,
     vectors: Vectors,
-    wording: Wording,
+    titles: Sequence[str],
+    texts: Sequence[str],
     *,
     count: int,
     diversity: float,
@@ -67,15 +68,17 @@ def diversified(
 ) -> Arrangement:
     """The first `count` of one ordering that does not depend on `count`.
 
-    `vectors` has a unit row a hit, or zeros where there is none. `words` is the query's length.
+    `vectors` has a unit row a hit, or zeros where there is none; `titles` and `texts` hold their terms,
+    joined by spaces. `words` is the query's length.
     """
-    relevance, vectors = share_of_best(scores), _filled(vectors, wording)
+    count = min(count, len(scores))
+    relevance, vectors = share_of_best(scores), _filled(vectors, titles, texts)
     if diversifier == "textbook":
         order = textbook_mmr(relevance, vectors, diversity, count)
         picked = vectors[order]
         return Arrangement(order, len(scores), scores, {}, len(order), lambda at: picked[:at] @ picked[at])
     ranked = np.argsort(-scores, kind="stable").tolist()
-    copies, rest = fold_copies(ranked[:MOST_COMPARED], vectors, wording), ranked[MOST_COMPARED:]
+    copies, rest = fold_copies(ranked[:MOST_COMPARED], titles, texts), ranked[MOST_COMPARED:]
     kept = list(copies)
     coverage = Coverage(vectors[kept])
     picks = list(islice(coverage.order(relevance[kept], diversity, words), count))
@@ -91,14 +94,13 @@ def diversified(
     )
 
 
-def _filled(vectors: Vectors, wording: Wording) -> Vectors:
+def _filled(vectors: Vectors, titles: Sequence[str], texts: Sequence[str]) -> Vectors:
     """Hits that the model cannot read are compared by their terms, hashed into a vector."""
     blank = (~vectors.any(axis=1)).nonzero()[0].tolist()
     if not blank:
         return vectors
     vectors = vectors.copy()
     for row in blank:
-        title, text = wording.terms(row)
-        for code in {zlib.crc32(term.encode()) for term in title + text}:
+        for code in {zlib.crc32(term.encode()) for term in f"{titles[row]} {texts[row]}".split()}:
             vectors[row, (code >> 1) % vectors.shape[1]] += 1 if code & 1 else -1
     return unit_rows(vectors)

@@ -1,9 +1,9 @@
 """Scoring and diversifying hits from any engine."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from numbers import Real
 from typing import Any
 
@@ -13,7 +13,6 @@ from gistrank.documents import FIELD_NAMES
 from gistrank.errors import InputError, LimitError
 from gistrank.mmr import Scores
 from gistrank.ranking.column import PROSE, Column
-from gistrank.ranking.copies import Wording
 from gistrank.ranking.coverage import unit_rows
 from gistrank.ranking.diversify import by_relevance, diversified
 from gistrank.ranking.lexical import LexicalScores, own_statistics
@@ -29,6 +28,7 @@ from gistrank.text.languages import identify
 
 RANK_DECAY = 0.1  # hits with no scores get rank ^ -this, which falls about as engines' scores do
 _QUERY_SAMPLE = 2000  # characters: enough to tell that a query is long
+_WORD = re.compile(r"[^\W\u3040-\u9fff]+|\w")  # Chinese and Japanese go by characters
 _NAMES = {
     "id": FIELD_NAMES["id"],
     "title": FIELD_NAMES["title"],
@@ -64,21 +64,15 @@ def rerank(
     given = _records(hits, settings.max_rerank_hits)
     fields = [read_hit(hit, number) for number, hit in enumerate(given, 1)]
     ids = [hit["id"] for hit in fields]
-    lang_of = cache(lambda row: identify(f"{fields[row]['title']}\n{fields[row]['text']}"))
-
-    def terms_of(row: int) -> tuple[list[str], list[str]]:
-        return analyze(fields[row]["title"], lang_of(row)), analyze(fields[row]["text"], lang_of(row))
-
-    lexical = None
-    if scorer is not None:
-        lexical = _rescore(query, fields, [lang_of(row) for row in range(len(fields))], scorer, settings)
+    lexical = None if scorer is None else _rescore(query, fields, scorer, settings)
     scores = lexical.total if lexical else _given_scores(fields)
     diversity = settings.search_diversity if diversity is None else diversity
     if diversity and top and len(given) > 1:
         found = diversified(
             scores,
             _vectors(fields, model),
-            Wording([len(hit["text"]) for hit in fields], terms_of),
+            [" ".join(_WORD.findall(hit["title"].lower())) for hit in fields],
+            [" ".join(_WORD.findall(hit["text"].lower())) for hit in fields],
             count=top,
             diversity=diversity,
             diversifier=diversifier,
@@ -161,11 +155,10 @@ def _vectors(fields: Sequence[Json], model: str | None) -> Vectors:
     return embed_texts(encoder, [f"{hit['title']}\n{hit['text']}".strip() for hit in fields])
 
 
-def _rescore(
-    text: str, fields: Sequence[Json], langs: list[str], scorer: str, settings: RankingSettings
-) -> LexicalScores:
+def _rescore(text: str, fields: Sequence[Json], scorer: str, settings: RankingSettings) -> LexicalScores:
     """The hits are all of the collection that is known, so the statistics are theirs."""
     check_length(text, settings.max_query_terms)
+    langs = [identify(f"{hit['title']}\n{hit['text']}") for hit in fields]
     query = parse(text, Counter(langs))
     columns = {}
     for name in (name for name in PROSE if name in settings.field_weights):

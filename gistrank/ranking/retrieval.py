@@ -7,7 +7,6 @@ import numpy as np
 
 from gistrank.mmr import Scores
 from gistrank.ranking.column import PROSE, Column
-from gistrank.ranking.copies import Wording
 from gistrank.ranking.diversify import Arrangement, by_relevance, diversified
 from gistrank.ranking.fusion import Fusion
 from gistrank.ranking.lexical import LexicalScores, columns_of
@@ -198,15 +197,11 @@ class Retrieval:
         diversity = self._settings.search_diversity if request.diversity is None else request.diversity
         if not diversity or not documents:
             return by_relevance(scored.scores, request.stop)
-
-        def terms(row: int) -> tuple[list[str], list[str]]:
-            tokens = documents[row].tokens
-            return tokens.get("title", "").split(), tokens.get("text", "").split()
-
         return diversified(
             scored.scores,
             scored.vectors,
-            Wording([len(document.tokens.get("text", "")) for document in documents], terms),
+            [document.tokens.get("title", "") for document in documents],
+            [document.tokens.get("text", "") for document in documents],
             count=request.stop,
             diversity=diversity,
             diversifier=request.diversifier,

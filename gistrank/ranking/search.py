@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 MOST_WIDENINGS = 16
 MOST_RELATED_TERMS = 16
-SHORT_QUERY = 3  # words; a longer query that has hits is not worth the time of a spelling check
+# Words. A longer query has enough others to go by: on SciFact, widening it only added wrong expansions.
+SHORT_QUERY = 4
 
 NO_PLUGIN = "this cluster has no k-NN plugin (opensearch-knn)"
 UNREADABLE = "the index's model cannot read this query (a multilingual --model can)"
@@ -114,7 +115,8 @@ class Searcher:
             vector = self._embed(request.query)
             notes = (f"Nothing was searched: {UNREADABLE}.",) if vector is None else ()
             return Plan(request, query, None, vector, vector is not None), notes
-        query = widen(query, self._other_names(request.query, languages))
+        if query.words <= SHORT_QUERY:
+            query = widen(query, self._other_names(request.query, languages))
         sought = query
         if getattr(scorer, "forgives_spelling", False):
             sought = widen(query, near_spellings(self.generation, query))
@@ -159,8 +161,7 @@ class Searcher:
 
     def _hit(self, rank: int, placed: Placed, snippets: Snippets | None) -> Hit:
         document = placed.document
-        terms = document.tokens.get("text", "")
-        shown, highlights = snippets.of(document.text, terms, document.lang) if snippets else ("", ())
+        shown, highlights = snippets.of(document.text, document.lang) if snippets else ("", ())
         return Hit(
             rank=rank,
             id=document.id,

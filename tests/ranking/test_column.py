@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from gistrank.ranking.column import Column
 from gistrank.text.analysis import analyze
 
+TERMS = ["a", "ab", "interna", "internal", "internat", "internation", "internatiom", "кошка"]
 TITLE = (
     "Development of an effective cluster validity measure with outlier detection and cluster merging "
     "algorithms for support vector clustering"
@@ -19,8 +20,8 @@ def test_a_phrase_occurs_where_its_stems_are_consecutive():
 
 
 @given(
-    st.lists(st.lists(st.sampled_from("abc"), max_size=12), max_size=5),
-    st.lists(st.sampled_from("abc"), min_size=1, max_size=3),
+    st.lists(st.lists(st.sampled_from(TERMS), max_size=12), max_size=5),
+    st.lists(st.sampled_from(TERMS), min_size=1, max_size=3),
 )
 def test_frequencies_equal_a_scan_of_each_document(documents, phrase):
     tokens = [" ".join(terms) for terms in documents]
