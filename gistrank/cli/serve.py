@@ -16,9 +16,7 @@ def serve(
         str | None, typer.Option(help="Any but a loopback address needs a key.", show_default="127.0.0.1")
     ] = None,
     port: Annotated[int | None, typer.Option(help="0 for any free port.", show_default="8000")] = None,
-    queue: Annotated[
-        bool, typer.Option("--queue", envvar="GISTRANK_QUEUE", help="Hand writes to the workers.")
-    ] = False,
+    queue: Annotated[bool, typer.Option("--queue", help="Hand writes to the workers.")] = False,
     store: StoreOption = None,
     broker: BrokerOption = None,
     model: ModelOption = None,
@@ -29,7 +27,7 @@ def serve(
     from gistrank.web.service import Service
     from gistrank.web.settings import WebSettings
 
-    settings = WebSettings.load(host=host, port=port)
+    settings = WebSettings.load(host=host, port=port, queue=queue or None)
     with Index(store, broker=broker, model=model) as index:
-        service = Service(index, settings, queued=queue)
+        service = Service(index, settings)
         server.serve(service, lambda url: note(f"Serving {index.store.location} at {url}", "green"))

@@ -18,7 +18,8 @@ from gistrank.web.routes import documents, operations, search, shippers, tags, t
 from gistrank.web.schemas import ERRORS
 from gistrank.web.service import Service
 
-_READ_THREADS = 16  # enough to overlap waits for the store; more only hold more connections and memory
+# Reads of a file only compute, so more threads just take turns. Those of a server mostly wait.
+_FILE_READS, _SERVER_READS = 4, 16
 _SCHEMES = {
     "bearer": {"type": "http", "scheme": "bearer", "description": "The read key, or the write key."},
     "basic": {"type": "http", "scheme": "basic", "description": "Any user, with a key as the password."},
@@ -28,7 +29,8 @@ _SCHEMES = {
 def create_app(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        anyio.to_thread.current_default_thread_limiter().total_tokens = _READ_THREADS
+        reads = _SERVER_READS if "://" in service.limits.store else _FILE_READS
+        anyio.to_thread.current_default_thread_limiter().total_tokens = reads
         yield
         service.close()
 

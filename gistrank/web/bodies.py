@@ -52,7 +52,6 @@ class Intake:
             parts.clear()
             return await anyio.to_thread.run_sync(work, body, limiter=self._threads)
         finally:
-            parts.clear()  # an error's traceback would keep them
             self.requests -= 1
             self._bytes -= size
 

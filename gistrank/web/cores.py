@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 SMALL_CHARACTERS = 32_000  # a fraction of a second of encoding, and less than starting a process costs
 _TURN_SECONDS = 0.1  # that a small job waits for its turn here before it goes to the processes
 _IDLE_SECONDS = 300  # after which a process ends, and gives back its copy of the model
-_NICENESS = 10
+_NICENESS = 5  # against a busy service, a process still gets a quarter of a core
 
 
 class Cores:

@@ -12,8 +12,11 @@ from gistrank.web.replies import explain
 
 Model = TypeVar("Model", bound=BaseModel)
 
+_MOST_BRACKETS = 2_000_000  # parsed, `[]` takes 25 times its size
+
 
 def parse_model(model: type[Model], body: bytes) -> Model:
+    _check_brackets(body, "body")
     try:
         return model.model_validate_json(body)
     except ValidationError as error:
@@ -22,6 +25,7 @@ def parse_model(model: type[Model], body: bytes) -> Model:
 
 def parse_json(data: bytes, origin: str) -> Any:
     """Lenient about NaN and lone surrogates: the document that holds one is refused later, and alone."""
+    _check_brackets(data, origin)
     try:
         return json.loads(data)
     except RecursionError:
@@ -57,6 +61,11 @@ def records(body: bytes) -> Iterator[tuple[str, Any]]:
         whole = whole["documents"]
     for number, record in enumerate(whole if isinstance(whole, list) else [whole], 1):
         yield f"document {number}", record
+
+
+def _check_brackets(data: bytes, origin: str) -> None:
+    if len(data) > _MOST_BRACKETS and data.count(b"[") + data.count(b"{") > _MOST_BRACKETS:
+        raise LimitError(f"{origin}: over {_MOST_BRACKETS:,} arrays and objects; send it in parts")
 
 
 def _has_json_lines(body: bytes) -> bool:

@@ -103,4 +103,7 @@ def _allow(request: Request) -> dict[str, str]:
 
 
 async def refuse(request: Request, error: Exception) -> Response:
-    return refusal_of(error, request).reply()
+    refusal = refusal_of(error, request)
+    if refusal.status != 500:  # its frames hold the body, in a cycle that would wait for the collector
+        error.__traceback__ = error.__context__ = None
+    return refusal.reply()

@@ -26,9 +26,9 @@ _WRITE_CHARACTERS = 200  # what a write costs beyond its text, counted as text
 class Service:
     """Writes, texts, health checks and reads each have their own threads, so none starves another."""
 
-    def __init__(self, index: Index, settings: WebSettings, *, queued: bool = False) -> None:
+    def __init__(self, index: Index, settings: WebSettings) -> None:
         self.settings, self.limits, self.name = settings, index.settings, index.store.name
-        self.queue = Queue(index) if queued else None
+        self.queue = Queue(index) if settings.queue else None
         self.writes, self.texts = Intake("writes", settings), Intake("texts", settings)
         self.probes = anyio.CapacityLimiter(2)
         self.cores = Cores(index.settings.processes)

@@ -15,6 +15,7 @@ class WebSettings(Section):
 
     host: str = "127.0.0.1"  # any but a loopback address needs a key
     port: int = Field(8000, ge=0, le=65535)  # 0: any free port
+    queue: bool = False  # hand writes to the workers
     read_key: SecretStr | None = None  # allows all but writes and edits
     write_key: SecretStr | None = None  # allows all
     allowed_hosts: Names = ()  # names that the service is reached by, besides loopback's

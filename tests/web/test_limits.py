@@ -54,6 +54,7 @@ def test_a_body_past_the_limit_is_refused_under_a_memory_cap(small):
             refused(
                 small.client.post(path, content=compressed_gigabytes(), headers=GZIP), 413, "decompressed"
             )
+        refused(small.client.post("/documents", content=b"[%s[]]" % (b"[]," * 10 * MB)), 413, "arrays")
     finally:
         resource.prlimit(pid, resource.RLIMIT_DATA, before)
     assert small.client.post("/documents", json={"text": "Still here."}).is_success

@@ -132,7 +132,7 @@ def list_jobs(service: TheService) -> Reply:
     return Reply(_queue(service).status().to_json())
 
 
-@router.post("/jobs/retry", response_model=Retried, openapi_extra=json_body(Retry))
+@router.post("/retry", response_model=Retried, openapi_extra=json_body(Retry))
 async def retry(request: Request, service: TheService) -> Reply:
     """Queue failed documents again: with `{}`, all of them."""
 

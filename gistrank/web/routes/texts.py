@@ -49,7 +49,7 @@ class Hits(BaseModel):
         examples=[[{"id": "a", "text": "Jaguars hunt at night."}, {"id": "b", "text": "Jaguar makes cars."}]],
     )
     diversity: float | None = Field(None, ge=0, le=1)
-    top: int = Field(10, ge=0)
+    top: int = Field(10, ge=0, le=1_000_000)
     scorer: str | None = Field(None, description="Score the hits anew.")
     diversifier: Literal["coverage", "textbook"] = "coverage"
     explain: bool = False

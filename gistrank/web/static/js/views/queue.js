@@ -42,7 +42,7 @@ function queue({ backlog, rate, failed, workers, jobs, failures }) {
         onclick: () =>
           act(
             "POST",
-            "/jobs/retry",
+            "/retry",
             which,
             ({ accepted }) => `Queued ${counted(accepted, "document")} again.`,
           ),
