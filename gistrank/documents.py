@@ -88,6 +88,7 @@ def check_source(record: Mapping[str, Any] | Document, settings: Settings) -> Js
     if not isinstance(record, Mapping):
         raise InputError(f"a document must be an object with a text, not {type(record).__name__}")
     _check_depth(record, settings.max_metadata_depth)
+    _check_texts(record, settings.max_document_bytes)
     try:
         encoded = utf8(
             json.dumps(dict(record), ensure_ascii=False, allow_nan=False, default=_date_text), "it"
@@ -238,6 +239,15 @@ def _check_size(source: Json, limit: int) -> None:
         raise LimitError(
             f"the document has {size:,} bytes, over the limit of {limit:,} (GISTRANK_MAX_DOCUMENT_BYTES)"
         )
+
+
+def _check_texts(record: Mapping[str, Any], limit: int) -> None:
+    """Refuse a huge text before it is copied several times over."""
+    for name, value in record.items():
+        if isinstance(value, str) and len(value) > 2 * limit:
+            raise LimitError(
+                f"{name!r:.60} is over the limit of {limit:,} bytes (GISTRANK_MAX_DOCUMENT_BYTES)"
+            )
 
 
 def _check_depth(record: Mapping[str, Any], limit: int) -> None:
