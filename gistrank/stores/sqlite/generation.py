@@ -6,8 +6,6 @@ from functools import lru_cache
 from sqlite3 import Connection
 from typing import Any
 
-import numpy as np
-
 from gistrank.errors import StaleGenerationError
 from gistrank.records import FIELDS, Entry, Facet, Field, Outcome, Vectors
 from gistrank.stores.protocol import (
@@ -22,7 +20,7 @@ from gistrank.stores.protocol import (
 )
 from gistrank.stores.sqlite.clauses import expression, selection
 from gistrank.stores.sqlite.database import Database, marks
-from gistrank.stores.sqlite.rows import read_entries, to_vector, write_entry
+from gistrank.stores.sqlite.rows import StoredTags, best_cosines, read_entries, to_vector, write_entry
 from gistrank.stores.sqlite.schema import TOKEN_COLUMNS
 from gistrank.stores.sqlite.vectors import PassageVectors
 
@@ -232,17 +230,15 @@ class SqliteGeneration:
         g = self._g
         passages = "NULL" if vector is None else f"(SELECT vectors FROM passages_{g} p WHERE p.doc = e.doc)"
         rows = db.execute(
-            f"""SELECT id, title, text, url, published, lang, tags, vector, {passages}, {TOKEN_COLUMNS}
+            f"""SELECT {passages}, id, title, text, url, published, lang, tags, vector, {TOKEN_COLUMNS}
                 FROM entries_{g} e JOIN content_{g} USING (doc) WHERE id IN ({marks(ids)})""",
             ids,
-        )
+        ).fetchall()
+        cosines = iter(() if vector is None else best_cosines([row[0] for row in rows if row[0]], vector))
         found = {}
-        for id_, title, text, url, published, lang, tags, own, blob, *tokens in rows:
-            similarity = None
-            if blob and vector is not None:
-                similarity = max(np.frombuffer(blob, "<f4").reshape(-1, len(vector)).dot(vector).tolist())
-            fields = dict(zip(FIELDS, tokens, strict=True))
+        for blob, id_, title, text, url, published, lang, tags, own, *tokens in rows:
+            fields, similarity = dict(zip(FIELDS, tokens, strict=True)), next(cosines) if blob else None
             found[id_] = Candidate(
-                id_, title, text, url, published, json.loads(tags), fields, to_vector(own), similarity, lang
+                id_, title, text, url, published, StoredTags(tags), fields, to_vector(own), similarity, lang
             )
         return found

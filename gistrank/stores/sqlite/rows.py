@@ -2,6 +2,8 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from sqlite3 import Connection
 from typing import Any
 
@@ -14,6 +16,33 @@ from gistrank.stores.sqlite.schema import TOKEN_COLUMNS
 
 def to_vector(blob: bytes | None) -> "Vectors | None":
     return np.frombuffer(blob, "<f4") if blob else None
+
+
+def best_cosines(blobs: list[bytes], vector: Vectors) -> list[float]:
+    """The cosine of each blob's best passage."""
+    cosines = np.vecdot(np.frombuffer(b"".join(blobs), "<f4").reshape(-1, len(vector)), vector)
+    starts = np.cumsum([0, *map(len, blobs)])[:-1] // (4 * len(vector))
+    return list(np.maximum.reduceat(cosines, starts).tolist())
+
+
+class StoredTags(Mapping[str, str]):
+    """Parsed when first read: of a pool's documents, only a page's are shown."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def _tags(self) -> dict[str, str]:
+        return dict(json.loads(self._text))
+
+    def __getitem__(self, key: str) -> str:
+        return self._tags[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tags)
+
+    def __len__(self) -> int:
+        return len(self._tags)
 
 
 def write_entry(db: Connection, g: int, entry: Entry, change: int, rewrite: bool) -> Outcome:
