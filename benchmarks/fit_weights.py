@@ -19,16 +19,15 @@ from gistrank.encoders.loading import load_encoder  # noqa: E402
 from gistrank.evaluation.keyphrases import labelled, stemmed  # noqa: E402
 from gistrank.ingest import features as scoring  # noqa: E402
 from gistrank.ingest.api import prepare  # noqa: E402
-from gistrank.ingest.candidates import find_candidates  # noqa: E402
-from gistrank.ingest.grammar.words import read_words  # noqa: E402
-from gistrank.ingest.keyphrases import MULTILINGUAL_MODEL  # noqa: E402
+from gistrank.ingest.keyphrases import MULTILINGUAL_MODEL, candidates_of  # noqa: E402
 from gistrank.ingest.pieces import pieces_of  # noqa: E402
 from gistrank.ingest.reading import attend  # noqa: E402
 
 # Each set's share of the fit, and how many of its documents are used.
 SETS = {
     "english": {"inspec-train": (2.0, None), "duc2001-dev": (2.0, None), "semeval2010": (0.6, None)},
-    "other": {"ng-ru": (1.0, 100), "csl-zh": (1.0, 250), "wikinews-fr": (1.0, 50)},
+    "chinese": {"csl-zh": (1.0, 250)},
+    "other": {"ng-ru": (1.0, 100), "wikinews-fr": (1.0, 50)},
 }
 
 
@@ -37,7 +36,7 @@ def examples(path, limit, encoder):
     rows, answers = defaultdict(list), []
     for item in map(labelled, read_jsonl(path, limit)):
         prose, lang = prepare(item.document)
-        found = find_candidates(read_words(prose.text, prose.sentences, lang, prose.title_sentences > 0))
+        found = candidates_of(prose, lang)
         if not len(found):
             continue
         gold = frozenset().union(*item.gold)
@@ -64,11 +63,13 @@ def fit(sets):
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("--only", choices=SETS, help="leave the other languages' weights as they are")
+    parser.add_argument(
+        "--only", action="append", choices=SETS, help="leave the other languages' weights as they are"
+    )
     options = parser.parse_args()
     path = Path(scoring.__file__).with_name("weights.json")
     weights = json.loads(path.read_text())
-    for group in [options.only] if options.only else SETS:
+    for group in options.only or SETS:
         encoder = load_encoder(None if group == "english" else MULTILINGUAL_MODEL)
         loaded = [
             (share, *examples(options.data / f"keyphrases/{name}.jsonl", limit, encoder))

@@ -20,6 +20,7 @@ from gistrank.ingest.api import tag_documents  # noqa: E402
 from gistrank.ingest.keyphrases import MULTILINGUAL_MODEL  # noqa: E402
 
 ENGLISH = ("inspec-valid", "duc2001-dev", "semeval2010")
+OTHERS = SETS["chinese"] | SETS["other"]
 SCORED = 100  # documents of each other language, which keeps the run short
 
 
@@ -49,14 +50,14 @@ def report(label, predictions, truth, baseline=None, encoder=None):
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("--set", action="append", choices=[*ENGLISH, *SETS["other"]], help="only these")
+    parser.add_argument("--set", action="append", choices=[*ENGLISH, *OTHERS], help="only these")
     parser.add_argument("--whole", action="store_true", help="score all documents of the other languages")
     options = parser.parse_args()
     logging.getLogger("gistrank").setLevel(logging.ERROR)
-    for name in options.set or [*ENGLISH, *SETS["other"]]:
+    for name in options.set or [*ENGLISH, *OTHERS]:
         records = read_jsonl(options.data / f"keyphrases/{name}.jsonl")
         if name not in ENGLISH and not options.whole:
-            records = records[SETS["other"][name][1] :][:SCORED]
+            records = records[OTHERS[name][1] :][:SCORED]
         truth = list(map(labelled, records))
         print(f"{name}, {len(truth)} documents")
         baseline = report("YAKE", yakes(truth, truth[0].lang), truth)

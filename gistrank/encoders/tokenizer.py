@@ -45,6 +45,9 @@ class Tokenizer:
         backend.encode_special_tokens = True  # "[SEP]" in a document is text
         self._backend = backend
         self.unknown_id = unknown_id
+        self._uncased_words = backend.encode("The", add_special_tokens=False).tokens == [
+            "the"
+        ] and isinstance(backend.model, tokenizers.models.WordPiece)
         self.size = int(backend.get_vocab_size())
         self._kinds = np.full(self.size, _UNSEEN, np.int8)
 
@@ -61,6 +64,14 @@ class Tokenizer:
 
     def word_ids(self, word: str) -> list[int]:
         """The tokens of one word on its own."""
+        # Most words are one entry of the vocabulary, and looking it up takes a tenth of the time.
+        if (
+            self._uncased_words
+            and word.isascii()
+            and word.isalpha()
+            and (token := self._backend.token_to_id(word.lower())) is not None
+        ):
+            return [token]
         return list(
             self._backend.encode(word.encode(errors="replace").decode(), add_special_tokens=False).ids
         )

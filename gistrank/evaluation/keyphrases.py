@@ -15,8 +15,7 @@ from gistrank.encoders.loading import load_encoder
 from gistrank.encoders.protocol import Encoder
 from gistrank.errors import InputError
 from gistrank.ingest.api import prepare, tag_documents
-from gistrank.ingest.candidates import find_candidates
-from gistrank.ingest.grammar.words import read_words
+from gistrank.ingest.keyphrases import candidates_of
 from gistrank.ingest.parallel import ordered_map
 from gistrank.ingest.readers import Record
 from gistrank.records import Json, Rejection
@@ -139,7 +138,7 @@ def tfidf_baseline(documents: Sequence[Document]) -> list[list[str]]:
     tables = []
     for document in documents:
         prose, lang = prepare(document)
-        found = find_candidates(read_words(prose.text, prose.sentences, lang, prose.title_sentences > 0))
+        found = candidates_of(prose, lang)
         whole = np.flatnonzero(found.stands_alone).tolist()
         tables.append(
             {found.keys[i]: (found.counts[i], found.words.phrase(*found.spans(i)[0])) for i in whole}

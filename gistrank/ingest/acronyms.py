@@ -8,7 +8,7 @@ from gistrank.ingest.grammar.words import Words
 
 _LONGEST_ACRONYM = 10
 _LONGEST_EXPANSION = 8  # words
-_SMALL_WORDS = "oICtTLx'"  # kinds that need give no letter: Organization "of the" Petroleum...
+_SMALL_WORDS = "oICtTLxc'"  # kinds that need give no letter: Organization "of the" Petroleum...
 
 
 def definitions(words: Words) -> Iterator[tuple[int, int, int]]:

@@ -56,7 +56,7 @@ def tag_documents(
     model: str | None = None,
 ) -> list[list[Keyphrase] | InputError]:
     """Each document's keyphrases, as ingest gives them, or its error. None leaves it to the settings."""
-    settings = _settings(keyphrase_count=top, keyphrase_diversity=diversity, keyphrase_method=method)
+    settings = _settings(keyphrase_count=_count(top), keyphrase_diversity=diversity, keyphrase_method=method)
     encoder = load_encoder(model or os.environ.get("GISTRANK_MODEL"))
     prepared = [attempt(partial(prepare, document, lang)) for document in documents]
     wanted = {
@@ -81,7 +81,7 @@ def summarize_documents(
     model: str | None = None,
 ) -> list[list[str] | InputError]:
     """Each document's key sentences, as ingest gives them, or its error."""
-    settings = _settings(sentence_count=top, sentence_diversity=diversity)
+    settings = _settings(sentence_count=_count(top), sentence_diversity=diversity)
     encoder = load_encoder(model or os.environ.get("GISTRANK_MODEL"))
     prepared = [attempt(partial(prepare, document)) for document in documents]
     readings = iter(read(encoder, [pair[0] for pair in prepared if not isinstance(pair, InputError)]))
@@ -110,6 +110,12 @@ def _document(text: str, title: str | None, lang: str | None = None) -> Document
             raise InputError(f"{name} must be a string, not {type(value).__name__}")
     check_language(lang)
     return Document(title=title or "", text=text, lang=lang)
+
+
+def _count(top: int | None) -> int | None:
+    if top is not None and not (isinstance(top, int) and top >= 0):
+        raise InputError(f"top must be a whole number from 0, not {top!r:.40}")
+    return top
 
 
 def _only(results: Sequence[T | InputError]) -> T:

@@ -8,7 +8,8 @@ import numpy as np
 
 from gistrank.encoders.tokenizer import Indices
 from gistrank.ingest.acronyms import definitions
-from gistrank.ingest.grammar.words import Words, is_first_name
+from gistrank.ingest.grammar.lexicon import LIGHT_NOUNS
+from gistrank.ingest.grammar.words import Words, is_full_name
 from gistrank.text.memo import Memo
 
 MAX_WORDS = 5  # as in EmbedRank
@@ -17,7 +18,7 @@ _RUN = re.compile(
     r"[gdw]?[jnaszPeFHJK](?:(?:(?<!e)|(?!P))[jnaszPeFHJKL])*(?<=[naszPeFHK])"  # an office ends before a name
     r"|A*[RG](?:A*G)*|A*Q+"
 )
-_FULL_NAME = re.compile(r"P(?<![PL].)P{1,2}(?![PL])|Q(?<!Q.)Q(?!Q)")
+_NAME = re.compile(r"P(?<![PL].)P{0,2}(?![PL])|Q(?<!Q.)Q?(?!Q)")
 _HEADS = "naszPeFHKRGQ"
 # What an occurrence does for its phrase: it only adds to the count, makes it a candidate if there is a second
 # such, or makes it one outright, as part of a run or as a whole run.
@@ -25,7 +26,7 @@ _PART, _IF_REPEATED, _FREE, _WHOLE = range(4)
 
 
 class Candidates:
-    """Phrases, each known by its key, and every place where one occurs: by candidate, then in the text's order."""
+    """Phrases, each known by its key, and their occurrences: by candidate, then in the text's order."""
 
     def __init__(self, words: Words, keys: list[str], occurrences: Indices, acronyms: dict[str, str]) -> None:
         self.words, self.keys = words, keys
@@ -80,6 +81,8 @@ def find_candidates(words: Words) -> Candidates:
     owner, standing = rows[:, 0], rows[:, 3]
     admitted = np.bincount(owner[standing == _IF_REPEATED], minlength=len(numbers)) > 1
     admitted[owner[standing >= _FREE]] = True
+    if words.lang == "en":
+        admitted[[numbers[key] for key in LIGHT_NOUNS.intersection(numbers)]] = False
     rows = rows[admitted[owner]]
     rows[:, 0] = (admitted.cumsum() - 1)[rows[:, 0]]
     kept = list(compress(numbers, admitted.tolist()))
@@ -87,15 +90,14 @@ def find_candidates(words: Words) -> Candidates:
 
 
 def _surnames(words: Words) -> Iterator[tuple[str, str]]:
-    """The keys of "Reagan" and of "Ronald Reagan". "Sudan" is not "South Sudan": "south" is a common word."""
-    for name in _FULL_NAME.finditer(words.kinds):
-        first, *middle, last = words.plain[name.start() : name.end()]
-        if (
-            all(len(initial) == 2 for initial in middle)
-            and last.isalpha()
-            and is_first_name(first, words.lang)
-        ):
-            yield words.keys[name.end() - 1], "".join(words.keys[name.start() : name.end()])
+    """The keys of "Reagan" and of "Ronald Reagan", where the full name comes first."""
+    bare = set()
+    for name in _NAME.finditer(words.kinds):
+        surname = words.keys[name.end() - 1]
+        if len(name[0]) == 1:
+            bare.add(surname)
+        elif surname not in bare and is_full_name(words.plain[name.start() : name.end()], words.lang):
+            yield surname, "".join(words.keys[name.start() : name.end()])
 
 
 def _parts_of(run: str) -> list[tuple[int, int, int]]:

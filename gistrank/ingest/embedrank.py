@@ -19,9 +19,17 @@ class Pick:
 
 
 def embedrank(
-    candidates: Vectors, document: Vectors, top: int, diversity: float, threshold: float = np.inf
+    candidates: Vectors,
+    document: Vectors,
+    top: int,
+    diversity: float,
+    threshold: float = np.inf,
+    prior: Scores | float = 0,
 ) -> list[Pick]:
-    """Pick by MMR, with beta = 1 - diversity, on cosines that are each scaled to 0.5 + (x - mean) / std."""
+    """Pick by MMR, with beta = 1 - diversity, on cosines that are each scaled to 0.5 + (x - mean) / std.
+
+    `prior`, which the paper does not have, is added to each candidate's scaled cosine to the document.
+    """
     if not len(candidates):
         return []
     candidates = unit(candidates)
@@ -31,7 +39,7 @@ def embedrank(
         others = np.arange(len(candidates)) != picked
         return _standardized(candidates @ candidates[picked], others)
 
-    picks = list(islice(mmr(_standardized(to_document, slice(None)), column, diversity), top))
+    picks = list(islice(mmr(_standardized(to_document, slice(None)) + prior, column, diversity), top))
     best = float(to_document.max())
     # Divided by a best cosine below zero, the worse would come out above 1.
     relevance = to_document / best if best > 0 else np.zeros(len(candidates))
@@ -47,7 +55,7 @@ def nearest(cosines: Scores, own: int, threshold: float) -> list[int]:
 
 
 def _standardized(cosines: Scores, among: "slice | np.typing.NDArray[np.bool_]") -> Scores:
-    """The paper divides by the maximum first. That changes nothing, or reverses the order if it is negative."""
+    """The paper first divides by the maximum, which changes nothing, or reverses the order if negative."""
     sample = cosines[among]
     deviation = float(sample.std()) if len(sample) else 0.0
     if deviation < 1e-6:

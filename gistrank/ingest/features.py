@@ -21,7 +21,10 @@ from gistrank.mmr import Scores
 
 Features = dict[str, NDArray[Any]]
 
+_GROUPS = {"en": "english", "zh": "chinese", "ja": "chinese"}
 _SHORT, _LONG = 150, 8000  # words: an abstract and a paper, between which the weights were fitted
+_FADING = 2000  # words, after which an occurrence counts half: a long tail must not bury the opening
+_OPENING = 80  # words
 _LEAD = 250  # words
 
 
@@ -52,13 +55,15 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
     names = _among("PQ")[kinds].cumsum()
     named = names[last - 1] > names[first - 1]
     whole = share(found.whole)
+    letters = np.log(np.fromiter(map(len, found.keys), np.float64) + 1)
+    worth = 1 / (1 + found.first / _FADING)
     uses = total(map(Counter(words.keys).__getitem__, words.keys))
     made: Features = {
-        "occurrences": np.log(found.counts),
-        "whole occurrences": np.log1p(whole * found.counts),
+        "occurrences": np.log1p(np.bincount(found.owner, worth)),
+        "whole occurrences": np.log1p(np.bincount(found.owner, worth * found.whole)),
         "position": np.log(first + 10.0),
         "name": named,
-        "use of its words": np.log(uses / length) * ~single,
+        "use of its words": np.log1p(uses / length * min(1, _LONG / len(kinds))) * ~single,
     }
     # In a short text these say less than in a long one, or more.
     size = math.log(min(max(len(kinds), _SHORT), _LONG) / _SHORT)
@@ -71,6 +76,9 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
         "one word by size": single * size,
         "once": found.counts == 1,
         "early occurrences": np.log1p(np.bincount(found.owner, found.first < _LEAD)) * size,
+        "passing mention": (uses == length) & ~named & (first > _OPENING) & (len(kinds) > _LEAD),
+        "letters": letters,
+        "letters squared": letters * letters,
         "one word": single,
         "one-word name": single & named,
         "four words": length > 3,
@@ -105,7 +113,7 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
 
 
 def log_odds(made: Features, lang: str) -> Scores:
-    weights = _weights()["english" if lang == "en" else "other"][signals(made)]
+    weights = _weights()[_GROUPS.get(lang, "other")][signals(made)]
     odds: Scores = (
         np.array([weights[name] for name in made]) @ np.array(list(made.values())) + weights["bias"]
     )

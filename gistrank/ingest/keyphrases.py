@@ -37,10 +37,14 @@ def needs_attention(lang: str, encoder: Encoder, settings: EnrichmentSettings) -
     )
 
 
+def candidates_of(prose: Prose, lang: str) -> Candidates:
+    return find_candidates(read_words(prose.text, prose.sentences, lang, prose.title_sentences > 0))
+
+
 def extract(
     prose: Prose, lang: str, encoder: Encoder, attention: Attention | None, settings: EnrichmentSettings
 ) -> list[Keyphrase]:
-    found = find_candidates(read_words(prose.text, prose.sentences, lang, prose.title_sentences > 0))
+    found = candidates_of(prose, lang)
     if not len(found):
         return []
     method = settings.keyphrase_method

@@ -1,4 +1,4 @@
-"""The part of a document that speaks of its subject: its sentences, less bylines and other page furniture."""
+"""The part of a document that speaks of its subject: its sentences, less bylines and back matter."""
 
 import re
 from dataclasses import dataclass
@@ -19,6 +19,12 @@ _CREDIT = re.compile(
 _DATELINE = re.compile(
     r"(?:[A-Z][\w .,/'-]{0,50})?\([A-Z][\w .-]{1,30}\) ?[-–—_]{1,2} ?|[A-Z][A-Z .,]{3,30} [-–—]{1,2} "
 )
+_BACK_MATTER = re.compile(
+    r"(?:\d+\.? )?(?:Appendi(?:x|ces)|APPENDI(?:X|CES)|Annex|Bibliography|BIBLIOGRAPHY|REFERENCES)(?: [A-Z\d]{1,3})?(?:[.:]|: .{0,60})?"
+)
+_DIGITS = re.compile(r"\d+")
+_LEAST_BODY = 80  # characters; with fewer before its heading, an appendix is the document
+_REPEATS_FROM = 20  # sentences; a text that is shorter has no running heads
 _DATELINE_WITHIN = 3  # sentences from the start of the text
 _LONGEST_CREDIT = 200
 
@@ -37,10 +43,18 @@ def read_prose(title: str, text: str) -> Prose:
     whole = f"{title}\n\n{text}" if title else text
     sentences = sentence_spans(title)
     in_title, shift = len(sentences), len(whole) - len(text)
+    seen = set()
     for number, (start, end) in enumerate(sentence_spans(text)):
         if end - start < _LONGEST_CREDIT and _CREDIT.match(text, start, end):
             continue
+        if start >= _LEAST_BODY and _BACK_MATTER.fullmatch(text, start, end):
+            break
         if number < _DATELINE_WITHIN and (dateline := _DATELINE.match(text, start, end - 1)):
             start = dateline.end()
+        # A running head, or a log's line with other figures, is one piece of evidence however often it stands.
+        if number >= _REPEATS_FROM:
+            if (pattern := _DIGITS.sub("", text[start:end])) in seen:
+                continue
+            seen.add(pattern)
         sentences.append((start + shift, end + shift))
     return Prose(whole, sentences, in_title)

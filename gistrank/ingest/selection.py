@@ -14,7 +14,7 @@ from gistrank.records import Vectors
 # All were chosen on the English sets, for F1 at a redundancy under 0.1.
 _SHORTLIST = 30  # MMR over all candidates would pick junk, which is what is least like the rest
 _CENTRALITY = 2.0  # the log odds that a cosine of 1 to the other candidates adds
-_WEAK = 0.15  # of the best candidate's likelihood
+_WEAK = 0.18  # of the mean likelihood of the best three
 _UNRELATED, _REDUNDANT = 0.6, 0.8  # cosines between which two tags turn into near-repeats
 
 
@@ -34,6 +34,7 @@ def select(
     centrality = (cosines @ likely - likely) / likely.sum()
     likely = _logistic(odds[short] + _CENTRALITY * (centrality - centrality.max()))
     relevance = likely / likely.max()
+    weak = _WEAK * float(np.sort(relevance)[-3:].mean())
     redundancy = ((cosines - _UNRELATED) / (_REDUNDANT - _UNRELATED)).clip(0, 1)
     spaced = [f" {' '.join(phrase)} " for phrase in keys]
     near_ones = (cosines >= threshold).sum(axis=1).tolist()
@@ -41,9 +42,9 @@ def select(
     repeats = np.zeros(len(short))  # each one's greatest redundancy with a pick so far
     for at in mmr(relevance, lambda _: repeats, diversity):
         index, share = int(short[at]), float(relevance[at])
-        if (1 - diversity) * (share - _WEAK) < diversity * repeats[at]:
+        if (1 - diversity) * (share - weak) < diversity * repeats[at]:
             break
-        if share < _WEAK or not used.take(index):
+        if share < weak or not used.take(index):
             continue
         similar = short[nearest(cosines[at], at, threshold)].tolist() if near_ones[at] > 1 else []
         yield Pick(index, share, [other for other in similar if found.stands_alone[other]])
@@ -54,7 +55,7 @@ def select(
                 repeats[other] = 1
 
     shares = np.minimum(_logistic(odds[rest]) / likely.max(), relevance.min())
-    for index, share in zip(rest[shares >= _WEAK].tolist(), shares.tolist(), strict=False):
+    for index, share in zip(rest[shares >= weak].tolist(), shares.tolist(), strict=False):
         if used.take(index):
             yield Pick(index, share, [])
 

@@ -26,7 +26,7 @@ class EnrichmentSettings(Section):
     # At most so many key sentences a document.
     sentence_count: int = Field(3, ge=0)
     # As `keyphrase_diversity`, for key sentences.
-    sentence_diversity: float = Field(0.5, ge=0, le=1)
+    sentence_diversity: float = Field(0.3, ge=0, le=1)
 
     @field_validator("processors", mode="before")
     @classmethod

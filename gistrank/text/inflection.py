@@ -43,7 +43,7 @@ _ENDINGS = [
         (r"(kni|wi)ves", r"\1fe"),
         (r"(lea|loa|thie|hal|cal|shel|wol|scar)ves", r"\1f"),
         (r"(business|chair|fisher|spokes|police|fire|gun|sales|congress|states|sea|air)(wo)?men", r"\1\2man"),
-        (r"([^suij])s", r"\1"),
+        (r"es", "e"),
     ]
 ]
 _ACRONYM_PLURAL = re.compile(r"[A-Z][A-Z\d]+s")
@@ -63,6 +63,8 @@ _BRITISH = [
         (r"sulph", "sulf"),
     ]
 ]
+# Quick to find, and found in every word that a rule above can change.
+_MAYBE_BRITISH = re.compile(r"[iy]s[eia]|our|[tb]re$|gue$|ence$|ll[ieo]|[ao]e|mme$|lph")
 _BRITISH_WORDS = {
     "grey": "gray", "tyre": "tire", "aluminium": "aluminum", "ageing": "aging", "mould": "mold",
     "judgement": "judgment", "aeroplane": "airplane", "artefact": "artifact", "manoeuvre": "maneuver",
@@ -74,7 +76,7 @@ def singular(word: str) -> str:
     lower = word.lower()
     if lower in _NAMES and not word.islower():
         return lower
-    if _ACRONYM_PLURAL.fullmatch(word):
+    if word != lower and _ACRONYM_PLURAL.fullmatch(word):
         lower = lower[:-1]
     while (shorter := _singular(lower)) != lower:  # mens, men, man
         lower = shorter
@@ -83,7 +85,7 @@ def singular(word: str) -> str:
 
 def american(word: str) -> str:
     """One spelling for both sides of the Atlantic. For comparing only: "enterprize" is nobody's."""
-    for british, spelling in _BRITISH:
+    for british, spelling in _BRITISH if _MAYBE_BRITISH.search(word) else ():
         word = british.sub(spelling, word)
     return _BRITISH_WORDS.get(word, word)
 
@@ -95,6 +97,8 @@ def _singular(word: str) -> str:
         return word
     if word.endswith("ics") and not _PLURAL_ICS.search(word):  # economics is not economic
         return word
+    if not word.endswith(("es", "men")):
+        return word if word[-2] in "suij" else word[:-1]
     for plural, ending in _ENDINGS:
         if plural.search(word):
             return plural.sub(ending, word)

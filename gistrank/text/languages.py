@@ -5,6 +5,8 @@ from functools import cache
 
 import pycld2
 
+from gistrank.text.stopwords import stop_words
+
 SNOWBALL = {
     "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek",
     "en": "english", "es": "spanish", "et": "estonian", "eu": "basque", "fa": "persian", "fi": "finnish",
@@ -20,6 +22,7 @@ KNOWN = frozenset(SNOWBALL) | _OTHER_SCRIPTS | {"lv", "sk", "sl", "vi"}
 _SYNONYMS = {"iw": "he", "nb": "no", "nn": "no", "bs": "hr", "ms": "id"}
 _SAMPLE = 600  # characters from each of a text's start, middle and end
 _NO_LETTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
+_UNSHOUTED = re.compile(r"\b[A-Z]?[a-z]+\b")
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
 _LATIN = re.compile("[A-Za-z\u00c0-\u024f]")
 _HAN = re.compile("[\u3400-\u9fff]")
@@ -35,7 +38,13 @@ def identify(text: str) -> str:
     reliable, _, guesses = pycld2.detect(text, isPlainText=True, bestEffort=not plain)
     code = known(guesses[0][1]) if reliable or not plain else None
     if plain:
-        return code or "en"
+        # Names and codes can look like any language, but its prose would hold its stop words.
+        return (
+            code
+            if code
+            and (code == "en" or not stop_words(code).isdisjoint(map(str.lower, _UNSHOUTED.findall(text))))
+            else "en"
+        )
     if _HAN.search(text) and (code is None or code == "ja"):
         return "ja" if _KANA.search(text) else "zh"
     return code or ("ru" if _CYRILLIC.search(text) else "en")

@@ -6,7 +6,7 @@ from functools import cache, partial
 import regex
 
 from gistrank.text.inflection import american, singular
-from gistrank.text.languages import KNOWN, word_language
+from gistrank.text.languages import KNOWN, latin_language, word_language
 from gistrank.text.memo import Memo
 from gistrank.text.stems import russian_morphology, stem, unaccented
 
@@ -37,32 +37,23 @@ def tag_key(text: str, lang: str) -> str:
 
     It holds only letters, digits and "." (between numbers), and is empty where the text holds nothing.
     """
-    keys = word_keys(lang)
-    return join_keys([keys[word] for word in _words(text)])
+    keys, joined = _word_keys(lang if lang in KNOWN else ""), ""
+    for word in _words(text):
+        key = keys[word]
+        joined += "." + key if joined[-1:].isdigit() and key[:1].isdigit() else key
+    return joined
 
 
 def slug(text: str, lang: str) -> str:
     """Lower-case words between hyphens. Its words, in title case, have the key of `text`."""
     words = _words(text)
-    keys = word_keys(lang)
+    keys = _word_keys(lang if lang in KNOWN else "")
     parts = []
     for number, word in enumerate(words, 1):
         english = word_language(word, lang) == "en"
         common_head = english and number == len(words) and word.islower()
         parts.append(singular(word) if common_head or keys[word] != keys[word.title()] else word.lower())
     return "-".join(parts)
-
-
-def join_keys(keys: list[str]) -> str:
-    """The key of a phrase from those of its parts."""
-    joined = ""
-    for key in keys:
-        joined += "." + key if key[:1].isdigit() and joined[-1:].isdigit() else key
-    return joined
-
-
-def word_keys(lang: str) -> Memo[str]:
-    return _word_keys(lang if lang in KNOWN else "")
 
 
 @cache
@@ -73,6 +64,8 @@ def _word_keys(lang: str) -> Memo[str]:
 def _words(text: str) -> list[str]:
     if text.isascii() and text.isalnum():
         return [text]
+    if text.isascii() and text.replace("-", "").replace(" ", "").isalnum():
+        return text.replace("-", " ").split()
     text = unicodedata.normalize("NFKC", text.replace("™", "")).replace("İ", "I")
     for symbol, spelt in _SPELT_OUT:
         text = symbol.sub(spelt, text)
@@ -80,6 +73,8 @@ def _words(text: str) -> list[str]:
 
 
 def _word_key(word: str, lang: str) -> str:
+    if word.isascii() and latin_language(lang) == "en":
+        return american(singular(word))
     lang = word_language(word, lang)
     folded = word.upper().casefold()
     if len(word) > _LONGEST_WORD:

@@ -150,3 +150,15 @@ def test_windows_hold_every_token_once_and_none_is_tiny(encoder, parts, size):
     bounds = window_bounds(text, tokens, size)
     assert [place for first, last in bounds for place in range(first, last)] == list(range(len(tokens)))
     assert all(min(len(tokens), max(size // 4, 1)) <= last - first <= size for first, last in bounds)
+
+
+@pytest.mark.parametrize("layer", [0, 4, -2, -1])
+def test_attention_alone_is_that_of_the_whole_pass(encoder, layer):
+    windows = [Window(encoder.tokenizer.tokenize(PUMPS).ids)]
+    whole = encoder.encode(windows, attention_layer=layer)[0].attention
+    assert np.array_equal(encoder.attend(windows, layer)[0], whole)
+
+
+@given(st.text() | st.sampled_from(["The", "pumps", "ing", "Unaffable"]))
+def test_a_words_tokens_are_those_of_the_tokenizer(encoder, word):
+    assert encoder.tokenizer.word_ids(word) == encoder.tokenizer.tokenize(word).ids.tolist()

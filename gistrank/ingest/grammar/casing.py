@@ -12,12 +12,17 @@ from gistrank.text.stopwords import stop_words
 BREAK = "\n"  # the word that stands between sentences
 _OPENERS = frozenset('"“`‘:•*—–')
 _LONGEST_ACRONYM = 6
-_REPORTING = frozenset("said says announced told reported has".split())
+_FIRMS = frozenset("inc corp ltd plc co".split())
+_INSTITUTIONS = frozenset(
+    "Bank Board Church Council Court Department Gulf House Institute Ministry Museum Office University".split()
+)
+_AFTER_A_NAME = frozenset("said says announced told reported 's ’s".split())
 
 # Shapes: l lower case, f short and in lower case, C Capital, U UPPER, W a long word in UPPER, M miXed,
 # q what a sentence may follow, p other punctuation and numbers.
 _FIRST = re.compile(r"C(?:(?<=[.q].)|(?<=\.p.))|W")
 _SHOUTED = re.compile(r"[UW](?:[pqM]*[UW]){2,}|(?<=\.)[UW][pqM]*[UW](?=[pqM]*\.)|WU|UW")
+_NAME = re.compile(r"[CM](?=[CM])|U(?=C)")
 _HEADLINE = re.compile(r"\.(?:[fpqUM]*C){5}[CfpqUM]*(?=\.)")
 _TITLE = re.compile(r"\.(?:[fpqUM]*C){2}[CfpqUM]*(?=\.)")
 
@@ -37,11 +42,28 @@ def natural_case(words: list[str], lang: str, titled: bool) -> list[str]:
     for at in doubtful:
         plain[at] = BREAK
     seen = set(plain)
+    firms: set[int] = set()
+    # Two words of a headline that stand together in a name elsewhere are that name.
+    pairs = [at for at in doubtful if at + 1 in doubtful]
+    names = {
+        (words[at].lower(), words[at + 1].lower()): words[at : at + 2]
+        for at in (name.start() for name in _NAME.finditer(shapes) if pairs)
+        if at + 1 not in doubtful
+    }
+    named = [(at, name) for at in pairs if (name := names.get((words[at].lower(), words[at + 1].lower())))]
     if lang == "ru":  # any case form is a witness
         seen |= {stem(word.lower(), lang).title() + "-" for word in seen if word.istitle()}
     for at in doubtful:
-        in_name = shapes[at] == "C" and shapes[at + 1] == "C" and at + 1 not in doubtful
+        follower = at + 1 + (words[at + 1] == "of" and words[at] in _INSTITUTIONS)
+        follower += words[at + 1] == "and" and words[at + 3 : at + 4] in (["'s"], ["Co"], ["Inc"], ["Corp"])
+        in_name = shapes[at] == shapes[follower] == "C" and follower not in doubtful
         plain[at] = _recased(words[at], words[at + 1], in_name, seen, word_language(words[at], lang))
+    for at in sorted(doubtful, reverse=True):  # what stands before "Inc" is a name
+        if (at + 1 in firms or words[at + 1].lower() in _FIRMS) and not lexicon.is_function_word(plain[at]):
+            firms.add(at)
+            plain[at] = plain[at][0].upper() + plain[at][1:]
+    for at, name in named:
+        plain[at : at + 2] = name
     return plain
 
 
@@ -55,7 +77,7 @@ def _recased(word: str, following: str, in_name: bool, seen: set[str], lang: str
         return word if names else lower
     if lower in stop_words(lang) and word != "US":
         return lower
-    if in_name and lang == "en" and lexicon.english_kind(lower) not in "IrVgd":
+    if in_name and lang == "en" and (lexicon.english_kind(lower) not in "IrVgdq" or word == "United"):
         return word
     if lower in seen or capital in seen:
         return lower if lower in seen and not in_name else capital
@@ -67,9 +89,9 @@ def _recased(word: str, following: str, in_name: bool, seen: set[str], lang: str
         return capital if len(word) > 4 else word
     if word.isupper() and (lexicon.is_known_acronym(word) or not word.replace("-", "").isalpha()):
         return word
-    return (
-        lower if lexicon.is_common(lower) and not (following in _REPORTING and lower[-1] != "s") else capital
-    )
+    # A common noun in the singular would have an article here.
+    is_subject = following in _AFTER_A_NAME and not lower.endswith(("s", "men", "day", "children", "people"))
+    return lower if lexicon.is_common(lower) and not is_subject else capital
 
 
 def _shape(word: str) -> str:

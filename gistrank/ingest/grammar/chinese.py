@@ -16,11 +16,17 @@ _EMPTY = frozenset(
 )
 
 
-_MEASURE = re.compile(r"U(?<=[HK].)")  # after a noun or verb, a measure word ends a compound: 充电桩
+# A noun of one character (U) is no tag alone, but ends or starts a compound: 充电桩, 水资源.
+_RULES = [
+    (re.compile(pattern), kind)
+    for pattern, kind in [("K(?=U)|U(?<=[HKJU].)", "H"), ("U(?<![#x].)(?=H)", "J")]
+]
 
 
 def resolve(kinds: str) -> str:
-    return _MEASURE.sub("H", kinds)
+    for pattern, kind in _RULES:
+        kinds = pattern.sub(kind, kinds)
+    return kinds
 
 
 def segment(run: str) -> list[str]:
@@ -35,4 +41,5 @@ def chinese_kind(word: str) -> str:
     if word in _EMPTY:
         return "x"
     tagged = rjieba.tag(word)
-    return _BY_TAG.get(tagged[0][1], "x") if len(tagged) == 1 else "H"
+    kind = _BY_TAG.get(tagged[0][1], "x") if len(tagged) == 1 else "H"
+    return "U" if kind == "H" and len(word) == 1 else kind

@@ -2,58 +2,72 @@
 
 import re
 
-from gistrank.ingest.grammar.lexicon import is_common, is_function_word
+from gistrank.ingest.grammar.asides import without_figures, without_sources
+from gistrank.ingest.grammar.names import join_names
 
 # Each rule starts with the word that it changes, then looks back and ahead. They apply in order.
 _RULES = [
     (re.compile(pattern), kind)
     for pattern, kind in [
+        (r"i(?<=P.)(?![o.,BM])", "V"),
+        (r"i", "v"),
         # Verbs: "can control", "we also report", "which controls", "to control the".
         (r"[avk](?:(?<=[MY].)|(?<=[MY]r.)|(?<=[sz]W.)|(?<=Mrr.))", "V"),
         (r"[zy](?:(?<=[YW].)|(?<=[YW]r.))(?![BMVvo])", "V"),
         (r"v(?:(?<=t.)|(?<=tr.))(?!o)|a(?:(?<=t.)|(?<=tr.))(?![o.,CBM])", "V"),
         (r"[avzy](?<![TwjIo'].)(?=[TO])|[vy](?<=r.)(?!o)|[az](?<=[nsazP]r.)(?!o)", "V"),
         (r"[av](?<=\..)(?=r)|[av](?<=[MtY]VC.)", "V"),
+        (r"m(?:(?<=[Bsz].)(?![o.,])|(?=[TOw])|(?<=r.))", "g"),
+        (r"m", "n"),
+        (r"[jkn](?<=[tM].)(?=[TO])|a(?<=[C,].)(?=[wWO])", "V"),
         # An adjective that ends a phrase is its noun: "a variable", "the time constant of".
-        (r"k(?<=[Twjk].)(?![nsazjkPvyg]|[C,][jk])|k(?<=[naP].)(?=[.,CW])|[jk](?<=[TjknaP].)(?=[oBM])", "n"),
+        (r"k(?<=[Tjk].)(?![nsazjkPvyg]|[C,][jk])|k(?<=[naP].)(?=[.,CW])|[jk](?<=[TjknaP].)(?=[oBM])", "n"),
         (r"k", "j"),
         # Nouns: "the rise", "use of", "energy use".
         (r"v(?:(?<=[TwjIo'naP].)|(?=[oBM])|(?<=[Tj]d.))", "a"),
         (r"y(?:(?<=[TwjIo'].)|(?=[oBMVv.,C]))", "s"),
-        (r"V(?<=[jo'].)(?=[nsazo.,BMI])|V(?<=T.)(?=[nsazo])", "n"),
+        (r"V(?<=[jo'].)(?=[o.,BMI])|V(?<=[To'].)(?=[nsazo])", "n"),
         # A plural seldom modifies a noun, so one of the two is a verb: "prices rise", "strike halts work".
         (r"a(?<=[sz].)(?![oBMV])", "V"),
-        (r"z(?<=[naPeg].)(?<![Io]g.)(?=[nsazjwP#])", "V"),
+        (r"z(?<=[naPegc].)(?<![Io]g.)(?=[nsazjwP#])", "V"),
+        (
+            r"z(?:(?<=\.T[naP].)|(?<=\.T[jnaP][naP].)|(?<=[.,C]P.)(?=W))(?=[IWtr][^.BMVdyqW]{0,30}[.W]|W[TYP])",
+            "V",
+        ),
         # An -ing form is a noun or a modifier, unless it takes an object: "data mining", "by mining data".
-        (r"g(?<=[Twjo'naPd].)(?=[BMVyoC.,])|g(?<=[Twj'na].)(?=[IWtdz])|g(?<=[.IC,].)(?=[oBM])", "n"),
+        (
+            r"g(?<=[Twjo'naPd].)(?=[BMVyoC.,])|g(?<=[Twj'na].)(?<!T[na].)(?=[IWtdz])|g(?<=[.IC,].)(?=[oBM])",
+            "n",
+        ),
         (r"g(?<=[Twj'].)(?=[nsazjP])|g(?<=[naP].)(?=[nsa](?![nsaz]))", "n"),
         (r"g(?<=[o#V].)(?=[nsaz])|g(?<=[.C,].)(?=[nsaz][BMV,])", "j"),
         # A participle before a noun modifies it: "a distributed system".
-        (r"d(?:(?<=[TwjIo'.#Vg].)|(?<=[TIo]r.)|(?<=j[C,].))(?=[nsazjP])", "j"),
+        (r"d(?:(?<=[TwjIo'.#Vg].)|(?<=[TIo]r.)|(?<=j[C,].))(?=[nsazj])|d(?<=[TIo].)(?=P)", "j"),
         (r"d(?:(?<=T[na].)|(?<=T[jna][na].))(?=[nsazj]+[BMV])", "j"),
-        (r"j(?<=[sz].)|e(?=P)(?<![jnaP].)", "x"),
+        # What is merely counted: "40 yen", "10 cents a share". And an adjective after its noun.
+        (r"[nsaz](?:(?<=[#u].)|(?<=uT.))(?![nsazjP])|j(?<=[sz].)", "x"),
     ]
 ]
 _SUBJECT_AND_VERB = re.compile(r"[.I]T?[jnaP]{2,4}z(?=[.It])")
-_VERBLESS = re.compile(r"[^.BMVdy]{0,12}\.")
+_VERBLESS = re.compile(r"[^.BMVdyq]{0,12}\.")
 _PHRASE_END = re.compile(r"[naP](?<=[jnaP].)(?![nsazP])")
+_CHANGES = frozenset(
+    "rise fall drop gain jump surge slump slip climb increase decline close end open rally strike".split()
+)
 _CONJUNCTIONS = frozenset("as after before because if until when while".split())
-_NAME_JOINT = re.compile(r"[ToY#,'nxI](?:(?<=[Pnsa].)|(?=P))")
-_PARTICLES = frozenset({"&", "de", "da", "del", "van", "von", "der", "bin", "al", "la", "du"})
-_EPONYMS = frozenset("disease syndrome law theorem rule equation method principle algorithm day".split())
-_OWNERS = frozenset("men women children people".split())
-_VERSION = re.compile(r"\d{1,4}(?:\.\d+){0,2}")
 
 
 def resolve(words: list[str], kinds: str) -> str:
-    kinds = _join_names(words, kinds)
+    kinds = join_names(words, without_figures(words, kinds))
+    if "Pza" in kinds:  # a name's verb and its object, unless the last word tells of a change
+        kinds = re.sub("(?<=P)z(?=a)", lambda found: "z" if words[found.end()] in _CHANGES else "V", kinds)
     for pattern, kind in _RULES:
         kinds = pattern.sub(kind, kinds)
-    return _find_bare_verbs(words, kinds)
+    return without_sources(words, _find_bare_verbs(words, kinds))
 
 
 def _find_bare_verbs(words: list[str], kinds: str) -> str:
-    """ "Port strike ends" needs a verb, and has one if "port strike" is a phrase elsewhere in the text."""
+    """The clause "port strike ends" needs a verb, and has one if "port strike" is a phrase elsewhere."""
     doubtful = [
         clause.end() - 1
         for clause in _SUBJECT_AND_VERB.finditer(kinds)
@@ -68,35 +82,3 @@ def _find_bare_verbs(words: list[str], kinds: str) -> str:
         if (words[at - 2], words[at - 1]) in endings:
             resolved[at] = "V"
     return "".join(resolved)
-
-
-def _join_names(words: list[str], kinds: str) -> str:
-    """Take into a name its small words and numbers: Bank of America, The Who, Windows 11, vitamin A."""
-    joined = list(kinds)
-    for found in _NAME_JOINT.finditer(kinds):
-        at = found.start()
-        word, before, after = words[at], words[at - 1], words[at + 1]
-        around = kinds[at - 1] + kinds[at + 1]
-        if word == "of":
-            if around == "PP" and is_common(before.lower()):
-                joined[at] = "L"
-        elif word in _PARTICLES:
-            if around == "PP":
-                joined[at] = "L"
-        elif kinds[at] == "#":
-            counts = around[1] in "u#szj" or after in ("%", "-")
-            if around[0] == "P" and not counts and _VERSION.fullmatch(word):
-                joined[at] = "P"
-        elif kinds[at] == "'":
-            if around[1] in "nasP" and (
-                before.lower() in _OWNERS or (around[0] == "P" and after in _EPONYMS)
-            ):
-                joined[at] = "L"
-        elif word == "The":
-            if after.istitle() and is_function_word(after.lower()) and kinds[at + 2] not in "Pnas":
-                joined[at] = "P"
-        elif (word == "A" and around[0] in "Pna") or (
-            word == "I" and around[0] == "P" and around[1] not in "MVvd"
-        ):
-            joined[at] = "P"
-    return "".join(joined)

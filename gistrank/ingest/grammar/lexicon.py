@@ -3,10 +3,12 @@
 Kinds beside those of the package:
 
     v, y  verb and its -s form, which could also be nouns     V  verb     g  -ing form     d  -ed form
+    i  v whose past is the same: cut     m  -ing form that is usually a noun
     k  adjective that could be a noun     w  adjective that says nothing     r  adverb
     T  determiner          C  and, or            '  possessive
     Y  subject pronoun     O  object pronoun     W  which, that, who     M  modal     B  be, have
     I  preposition         o  of                 t  to                   u  unit
+    q  said                b  weekday, month     c  Inc, Ltd
 """
 
 import re
@@ -17,42 +19,48 @@ from pathlib import Path
 from gistrank.text.inflection import singular
 
 _CLOSED = {
-    "T": """a an the this these those each every any some no all both either neither another its their our his
-        her my your""",
-    "w": """such various several many few other others more most less least much same own certain different new
-        novel recent previous present proposed existing particular possible important significant good better
-        best great greater greatest very whole entire numerous following given corresponding respective former
-        latter above aforementioned resulting so-called well-known typical usual appropriate suitable useful
-        relevant additional further earlier later last next first second third only biggest largest big larger
-        smaller higher lower highest lowest""",
+    "T": """a an the this these those each every any some no all both either neither another its their our
+        his her my your""",
+    "w": """such various several many few other others more most less least much same own certain different
+        new novel recent previous present proposed existing particular possible important significant good
+        better best great greater greatest very whole entire numerous following given corresponding
+        respective former latter above aforementioned resulting so-called well-known typical usual
+        appropriate suitable useful relevant additional further earlier later last next first second third
+        fourth only biggest largest big larger past leading smaller higher lower highest lowest full
+        undisclosed unspecified related specific huge announced""",
     "k": "current",
     "n": "data media news sales arms series",
     "j": "wireless",
-    "v": "set cut put read split spread hit shut",
+    "i": "set cut put read split spread hit shut",
     "Y": "i we you he she they it there",
     "O": "me him us them itself themselves himself herself ourselves yourself how what whether",
     "W": "which that who",
     "M": "can cannot could may might must shall should will would do does did please",
     "B": "be is are was were been being am has have had having",
-    "I": """using including involving containing concerning regarding according depending compared due via per
-        vs versus like despite because when where while whose if as than""",
+    "q": "said says say told added",
+    "I": """using including involving containing concerning regarding according depending compared due via
+        per consisting relating arising belonging ranging requiring seeking pending vs versus like despite
+        because when where while whose if as than""",
     "o": "of",
     "t": "to",
     "C": "and or but nor and/or",
     "r": """not also still just even well here now then thus however often already never always ago almost
-        together away back down up out off likely able available etc e.g. i.e. et al once so too yet""",
+        briefly half together away back down up out off likely able available etc e.g. i.e. et al ibid once
+        so too yet""",
     "'": "'s ’s",
     "e": """president minister secretary chairman chairwoman chancellor governor senator director spokesman
         spokeswoman spokesperson mayor professor officer chief analyst economist commissioner ambassador
         leader manager representative judge ceo""",
     "u": """percent pct mln bln billion million trillion thousand hundred dozen billions millions thousands
-        hundreds dozens dlr dlrs cts cents mph kg km mm cm""",
+        hundreds dozens dlr dlrs cts cents mph kg km mm cm tonne tonnes tons nil
+        yr yrs qtr qtrs qtly cwt avg""",
+    "b": """monday tuesday wednesday thursday friday saturday sunday january february april june july august
+        september october november december jan feb apr jun jul aug sep sept oct nov dec gmt utc edt""",
+    "c": "inc corp ltd plc llc gmbh co",
     "x": """today yesterday tomorrow tonight week weeks year years month months days hours minutes decade
-        decades monday tuesday wednesday thursday friday saturday sunday january february april june july
-        august september october november december jan feb aug sept oct nov dec weekend morning afternoon
-        evening mr mrs ms dr prof sen rep gov gen lt col sgt capt inc corp ltd plc llc gmbh co jr
-        something anything nothing everything someone anyone everyone nobody everybody somebody none
-        thing things lot lots ones untitled""",
+        decades weekend morning afternoon evening mr mrs ms dr prof sen rep gov gen lt col sgt capt jr calif
+        fla conn mich minn colo ariz something anything nothing everything someone anyone everyone nobody
+        everybody somebody none thing things lot lots ones untitled""",
 }
 _FIXED = {word: kind for kind, words in _CLOSED.items() for word in words.split()}
 _BY_TAG = {
@@ -68,9 +76,17 @@ _COMMON_ENDING = re.compile(
 )
 _QUANTITY = re.compile(r"[\d.,/-]+(?:s|st|nd|rd|th|%|[kmb]|bn)?|(?:[\d.,/]+|one|two|three|four|five|six|ten)"
     r"-(?:year|month|week|day|hour|minute|foot|mile|acre|inch|member|nation|point|for)\b.*")  # fmt: skip
-_PLACE_PREFIXES = frozenset("San Santa Los Las El La Le Sao Saudi Latin Sri Puerto".split())
 _VERB_PREFIX = re.compile("(?:out|over|under|re|un|mis|pre)(?=[a-z]{4})")
 _VOWEL = re.compile("[aeiouy]")
+
+
+# Alone, these could tag any text. With a modifier they can name a subject: "finite element method".
+LIGHT_NOUNS = frozenset(
+    """paper article study result approach method way kind type number part fact case example problem issue
+    time use term level amount total purpose effect reason point need order addition basis range set form area
+    end place detail aspect feature author work role people company official source spokesman statement report
+    plan note quarter period rest intent benefit""".split()
+)
 
 
 def english_kind(word: str) -> str:
@@ -81,8 +97,12 @@ def english_kind(word: str) -> str:
     fixed = _FIXED.get(lower.removesuffix(".") if word.count(".") == 1 else lower)
     if word == lower:
         return fixed or _open_kind(word)
-    if fixed in ("x", "e") or word in ("March", "May"):
-        return "e" if fixed == "e" else "x"
+    if word in ("AB", "AG", "NV", "SA", "S.A.", "N.V.", "L.P."):
+        return "c"
+    if word in ("March", "May", "EST"):
+        return "b"
+    if fixed and fixed in "xebcu" and word not in ("CO", "MS", "DR"):
+        return fixed
     if word in ("I", "A", "The") or "'" in lower[-3:]:
         return fixed or "Y"
     if "-" in word and word.rpartition("-")[2].islower():
@@ -91,14 +111,14 @@ def english_kind(word: str) -> str:
 
 
 def is_function_word(lower: str) -> bool:
-    return _FIXED.get(lower, "x") not in "xeknjv"
+    return _FIXED.get(lower, "x") not in "xeknjibcu"
 
 
 def is_common(lower: str) -> bool:
     """Whether a word is more likely common than a name, where its capital says nothing."""
     tags = _tags()
     if lower in _FIXED:
-        return _FIXED[lower] != "x" or not tags.get(lower.title(), "").startswith("NNP") or lower in tags
+        return _FIXED[lower] not in "bc"
     if "-" in lower:
         return all(len(part) < 4 or is_common(part) for part in lower.split("-")) and lower[-1].isalpha()
     tag = tags.get(lower)
@@ -110,8 +130,12 @@ def is_common(lower: str) -> bool:
     return _has_plural(lower) or _is_verb(lower) or bool(_COMMON_ENDING.search(lower))
 
 
-def is_only_a_name(word: str) -> bool:
-    return _tags().get(word.lower(), "NNP") == "NNP" and word.isalpha() and word not in _PLACE_PREFIXES
+def is_clipped(word: str) -> bool:
+    """Whether this is a short word that no dictionary has, and no acronym's plural: qtr, Revs, but not GPUs."""
+    lower = word.lower()
+    if len(word) > 5 or not word.isalpha() or (word[:2].isupper() and not word.isupper()):
+        return False
+    return not (_VOWEL.search(lower) and (lower in _tags() or lower.title() in _tags()))
 
 
 def is_known_acronym(word: str) -> bool:
@@ -132,12 +156,14 @@ def _open_kind(word: str) -> str:
         kind = _open_kind(word.rpartition("-")[2])
         if _tags().get(word, "").startswith("NN"):
             return "s" if kind in "szy" else "n"
-        return {"a": "n", "z": "s", "y": "s", "v": "n", "n": "n", "s": "s", "g": "n"}.get(kind, "j")
+        return {"a": "n", "z": "s", "y": "s", "v": "n", "n": "n", "s": "s", "g": "n", "m": "n"}.get(kind, "j")
     tag = _tags().get(word, "").partition("|")[0]
     if word.endswith(("tion", "ment", "ness", "ity", "ics")) and tag[:2] != "VB":
         return "n"
     if tag == "JJ" and _has_plural(word):
         return "k"
+    if tag == "NN" and word.endswith("ing") and (_is_verb(word[:-3]) or _is_verb(word[:-3] + "e")):
+        return "m"
     if tag == "NN":
         return "a" if _is_verb(word) else "n"
     if tag == "NNS":
@@ -164,10 +190,16 @@ def _unknown_kind(word: str) -> str:
 
 
 def _is_verb(word: str) -> bool:
-    tags = _tags()
-    stems = (word, word.removesuffix("e"), word + word[-1], word[:-1] + "i")
-    forms = (word, word + "s", word + "ing", *(stem + "ed" for stem in stems))
-    return any(tags.get(form, "").startswith("VB") for form in forms)
+    tag = _tags().get
+    past = (
+        word + "d"
+        if word.endswith("e")
+        else word[:-1] + "ied"
+        if word.endswith("y")
+        else word + word[-1:] + "ed"
+    )
+    forms = {tag(word), tag(word + "s"), tag(word + "ed"), tag(word + "ing"), tag(past)}
+    return not forms.isdisjoint(("VB", "VBP", "VBZ", "VBD", "VBN", "VBG"))
 
 
 def _has_plural(word: str) -> bool:

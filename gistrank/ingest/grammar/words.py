@@ -9,7 +9,7 @@ import regex
 
 from gistrank.ingest.grammar import chinese, english, generic
 from gistrank.ingest.grammar.casing import BREAK, natural_case
-from gistrank.ingest.grammar.lexicon import english_kind, is_only_a_name
+from gistrank.ingest.grammar.lexicon import english_kind, is_common
 from gistrank.ingest.grammar.russian import is_russian_first_name, nominative, russian_kind
 from gistrank.text.languages import latin_language, word_language
 from gistrank.text.memo import Memo
@@ -31,6 +31,8 @@ _ELISION = r"(?i:[cdjlmnst]|\w*qu|\w{1,2}ll|un)['’](?=\w) |"  # l'économie, d
 _IS_HAN = regex.compile(r"\p{Han}").match
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]").match
 _NO_WORD = regex.compile(r"://|^www\.|@|^_|_$|\p{Hiragana}|(?:/.*){3}")
+_TICKER = regex.compile(r"<[A-Z][A-Z.]{0,7}>")
+_PLACE_PREFIXES = frozenset("San Santa Los Las El La Le Sao Saudi Latin Sri Puerto".split())
 _LONGEST_WORD = 40
 
 
@@ -94,10 +96,16 @@ def read_words(text: str, sentences: Sequence[tuple[int, int]], lang: str, title
     return Words(lang, written, plain, kinds, list(map(key.__getitem__, plain)))
 
 
-def is_first_name(word: str, lang: str) -> bool:
-    if word_language(word, lang) == "ru":
-        return is_russian_first_name(word)
-    return word.istitle() and lang == "en" and is_only_a_name(word)
+def is_full_name(name: list[str], lang: str) -> bool:
+    """Whether this is a first name and a surname, as "South Sudan" and "China Airlines" are not."""
+    first, *initials, last = name
+    if word_language(first, lang) == "ru":
+        return is_russian_first_name(first)
+    if lang != "en" or not (first.istitle() and last.isalpha() and not last.isupper()):
+        return False
+    if initials:
+        return initials[0].endswith(".")
+    return not (is_common(first.lower()) or is_common(last.lower()) or first in _PLACE_PREFIXES)
 
 
 @cache
@@ -108,7 +116,9 @@ def _memos(lang: str) -> tuple[Memo[Sequence[str]], Memo[str], Memo[str]]:
     def split(chunk: str) -> Sequence[str]:
         if chunk == BREAK or (chunk.isascii() and chunk.isalnum()):
             return (chunk,)
-        words = pattern.findall(chunk)
+        if chunk.isascii() and chunk[:-1].isalnum() and chunk[-1] in ",;:)":
+            return chunk[:-1], chunk[-1]
+        words = pattern.findall(_TICKER.sub(" ", chunk))
         if chunk.isascii() or lang == "ja":
             return words
         return [part for word in words for part in (chinese.segment(word) if _IS_HAN(word) else (word,))]
@@ -123,10 +133,11 @@ def _kind(word: str, lang: str) -> str:
         if not any(map(str.isalnum, word)) or _NO_WORD.search(word):
             return ","
         if _IS_UNSPACED(word):
-            return chinese.chinese_kind(word) if lang != "ja" and _IS_HAN(word) else "H"
+            return chinese.chinese_kind(word) if lang != "ja" and _IS_HAN(word) else "H" if word[1:] else "x"
     if len(word) > _LONGEST_WORD:
         return ","
-    lang = word_language(word, lang)
+    if lang != "en" or not word.isascii():
+        lang = word_language(word, lang)
     if lang == "en":
         return english_kind(word)
     return russian_kind(word) if lang == "ru" else generic.generic_kind(word, lang)

@@ -1,0 +1,111 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from gistrank import Document, key_sentences, keyphrases
+from gistrank.encoders.embedding import embed_queries
+from gistrank.encoders.loading import load_encoder
+from gistrank.errors import InputError
+from gistrank.ingest import pipeline
+from gistrank.ingest.pipeline import Enricher
+from gistrank.ingest.settings import METHODS, EnrichmentSettings
+
+FILLER = "The board met, read the minutes and agreed on the calendar for next year. " * 40
+LONG = Document(
+    title="Annual report", text=f"{FILLER}Nitrate from farms has polluted the drinking water wells."
+)
+PUMPS = Document(title="Heat pumps", text="<p>A <b>heat pump</b> saves money.</p>", tags=["Energy prices"])
+
+
+def enricher(**settings):
+    return Enricher(None, EnrichmentSettings.load(**settings))
+
+
+def with_plugin(monkeypatch, processor, order):
+    monkeypatch.setattr(pipeline, "load_processor", lambda name: processor)
+    return enricher(processors=order)
+
+
+def test_fields_are_plain_and_analysed():
+    [made] = enricher().enrich([PUMPS])
+    assert (made.text, made.lang) == ("A heat pump saves money.", "en")
+    assert made.tokens["text"] == "a heat pump save money"
+    assert made.tokens["keyphrases"].startswith("energi price heat pump")
+    assert made.tokens["aliases"] == "heat pump"
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_ingest_gives_what_the_functions_give(method):
+    [made] = enricher(keyphrase_method=method).enrich([LONG])
+    assert list(made.keyphrases) == keyphrases(LONG.text, LONG.title, method=method)
+    assert list(made.key_sentences) == key_sentences(LONG.text, title=LONG.title)
+
+
+def test_passages_reach_the_end_of_a_long_document():
+    [made] = enricher().enrich([LONG])
+    cosines = made.passages @ embed_queries(load_encoder(), ["polluted water"])[0]
+    assert len(cosines) == 3
+    assert cosines.argmax() == 2
+    assert np.linalg.norm([*made.passages, made.vector], axis=1) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_document_is_encoded_once(monkeypatch):
+    encoder, windows = load_encoder(), []
+    encode = encoder.encode
+    monkeypatch.setattr(encoder, "attend", None)
+    monkeypatch.setattr(encoder, "encode", lambda given, **how: windows.extend(given) or encode(given, **how))
+    enricher().enrich([LONG, PUMPS])
+    assert len(windows) == 4
+
+
+@pytest.mark.parametrize(("text", "tagged"), [("", False), ("动力电池价格明显下降。", True)])
+def test_what_the_model_cannot_read_has_no_vector(text, tagged):
+    [made] = enricher().enrich([Document(text=text)])
+    assert (made.vector, made.passages.shape, bool(made.keyphrases)) == (None, (0, 384), tagged)
+
+
+def test_threads_and_copies_agree():
+    shared = enricher()
+    [expected] = pickle.loads(pickle.dumps(shared)).enrich([LONG])
+    with ThreadPoolExecutor(4) as pool:
+        assert {made.keyphrases for [made] in pool.map(shared.enrich, [[LONG]] * 8)} == {expected.keyphrases}
+
+
+def test_the_signature_follows_the_settings():
+    assert enricher().signature == enricher().signature != enricher(keyphrase_count=5).signature
+
+
+@pytest.mark.parametrize("order", ["mine,vectors,keyphrases", "vectors,mine"])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda draft: 1 / 0,
+        lambda draft: draft.extra.update(a={1}),
+        lambda draft: draft.keyphrases.append("tag"),
+    ],
+)
+def test_a_failing_processor_fails_one_document(monkeypatch, order, fault):
+    faulty = with_plugin(monkeypatch, lambda draft: draft.title == "Heat pumps" and fault(draft), order)
+    failed, made = faulty.enrich([PUMPS, LONG])
+    assert isinstance(failed, InputError)
+    assert "processor mine" in str(failed)
+    assert len(made.passages) == 3
+
+
+def test_a_processor_before_the_vectors_changes_what_is_read(monkeypatch):
+    def redact(draft):
+        draft.text = draft.text.replace("money", "heating oil")
+
+    [made] = with_plugin(monkeypatch, redact, "redact vectors keyphrases").enrich([PUMPS])
+    assert [keyphrase.text for keyphrase in made.keyphrases] == ["heat pumps", "heating oil"]
+
+
+@pytest.mark.parametrize(
+    ("order", "named"),
+    [("vectors,nope", "no processor 'nope'"), ("keyphrases,vectors", "before"), ("keyphrases", "vectors")],
+)
+def test_a_wrong_list_of_processors_is_refused(order, named):
+    with pytest.raises(InputError, match=named):
+        enricher(processors=order)
