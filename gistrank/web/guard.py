@@ -80,7 +80,7 @@ class Guard:
         needed = _needed(scope["method"], path, headers)
         if needed != "none":
             self._check_origin(headers, host)
-            scope["access"] = self._authorize(headers, needed, path)
+            self._authorize(headers, needed, path)
         try:
             unquote_to_bytes(scope["raw_path"] + scope["query_string"]).decode()
         except UnicodeDecodeError:
@@ -96,9 +96,9 @@ class Guard:
             if not sender or (sender != host.lower() and sender not in self._hosts):
                 raise Refusal(403, f"Origin {origin!r:.100} is another web site, which may not call this one")
 
-    def _authorize(self, headers: Headers, needed: Access, path: str) -> Access:
+    def _authorize(self, headers: Headers, needed: Access, path: str) -> None:
         if not self._read_key and not self._write_key:
-            return "write"
+            return
         given = hashlib.sha256(_given_key(headers.get("authorization", ""))).digest()
         reads, writes = (hmac.compare_digest(given, key) for key in (self._read_key, self._write_key))
         if not reads and not writes:
@@ -108,7 +108,6 @@ class Guard:
             raise Refusal(401, reason, {"WWW-Authenticate": f'{scheme} realm="gistrank"'})
         if needed == "write" and not writes:
             raise Refusal(403, "Authorization: this key only reads; writes need GISTRANK_WRITE_KEY")
-        return "write" if writes else "read"
 
 
 def _needed(method: str, path: str, headers: Headers) -> Access:

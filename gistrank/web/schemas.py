@@ -80,6 +80,8 @@ class Job(BaseModel):
 
     job: str
     status: Literal["queued"]
+    ids: list[str]
+    rejected: list[records.Rejection]
 
 
 ERRORS: dict[int | str, Json] = {

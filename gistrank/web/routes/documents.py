@@ -1,6 +1,7 @@
 """Writing, reading and deleting documents."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
@@ -147,9 +148,7 @@ def _missing(id_: str) -> NotFoundError:
 
 def _write(service: Service, write: Write) -> Reply:
     if service.queue:
-        return Reply(
-            {"job": service.enqueue([Accepted(write.id, write)]), "status": "queued", "id": write.id}, 202
-        )
+        return _enqueue(service, [Accepted(write.id, write)], [])
     (outcome,) = service.apply([write])
     if refusal := overruled(write, outcome):
         raise refusal
@@ -181,18 +180,19 @@ def _given_id(record: Any) -> str | None:
 
 
 def _ingest(service: Service, accepted: Sequence[Accepted], rejected: list[Rejection]) -> Reply:
-    writes = [item.write for item in accepted]
-    report, ids = Report(rejected=rejected), [write.id for write in writes]
-    if service.queue and writes:
-        job = service.enqueue(accepted)
-        return Reply(
-            {"job": job, "status": "queued", "ids": ids, "rejected": report.to_json()["rejected"]}, 202
-        )
+    if service.queue and accepted:
+        return _enqueue(service, accepted, rejected)
+    writes, report = [item.write for item in accepted], Report(rejected=rejected)
     for item, outcome in zip(accepted, service.apply(writes), strict=True):
         report.add(item.origin, outcome)
     if report.rejected and not report.done:
         raise InputError(_none_stored(report.rejected))
-    return Reply({"ids": ids} | report.to_json())
+    return Reply({"ids": [write.id for write in writes]} | report.to_json())
+
+
+def _enqueue(service: Service, accepted: Sequence[Accepted], rejected: list[Rejection]) -> Reply:
+    job, ids = service.enqueue(accepted), [item.write.id for item in accepted]
+    return Reply({"job": job, "status": "queued", "ids": ids, "rejected": list(map(asdict, rejected))}, 202)
 
 
 def _none_stored(rejected: Sequence[Rejection]) -> str:

@@ -44,7 +44,6 @@ class Status(BaseModel):
     search_diversity: float
     keyphrase_diversity: float
     queue: bool = Field(description="Writes go through the workers.")
-    access: Literal["read", "write"] = Field(description="What the caller may do.")
 
 
 class JobState(BaseModel):
@@ -109,7 +108,7 @@ async def metrics(service: TheService) -> Response:
 
 
 @router.get("/status", response_model=Status)
-def status(request: Request, service: TheService) -> Reply:
+def status(service: TheService) -> Reply:
     """What is served, and its defaults."""
     return Reply(
         Status(
@@ -121,7 +120,6 @@ def status(request: Request, service: TheService) -> Reply:
             search_diversity=service.index.searcher.settings.search_diversity,
             keyphrase_diversity=EnrichmentSettings.load().keyphrase_diversity,
             queue=service.queue is not None,
-            access=request.scope["access"],
         )
     )
 

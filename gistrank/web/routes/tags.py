@@ -87,7 +87,7 @@ def get_tag(slug: Slug, request: Request, service: TheService, top: Top = 10) ->
     vocabulary = service.index.vocabulary
     tag = following(lambda: vocabulary.get(slug))
     if tag.slug != slug:
-        query = f"?{request.url.query}" if request.query_params else ""
+        query = f"?{request.query_params}" if request.query_params else ""
         return RedirectResponse(f"/tags/{quote(tag.slug, safe='')}{query}", 301)
     related = following(lambda: vocabulary.related(slug, top))
     return Reply(tag.to_json() | {"related": [other.to_json() for other in related]})
