@@ -22,6 +22,7 @@ from gistrank.stores.sqlite.clauses import expression, selection
 from gistrank.stores.sqlite.database import Database, marks
 from gistrank.stores.sqlite.rows import StoredTags, best_cosines, read_entries, to_vector, write_entry
 from gistrank.stores.sqlite.schema import TOKEN_COLUMNS
+from gistrank.stores.sqlite.term_scores import TermScores
 from gistrank.stores.sqlite.vectors import PassageVectors
 
 _PAGE = 256  # entries read at a time
@@ -35,6 +36,7 @@ class SqliteGeneration:
         self.record = record
         self._database, self._g = database, record.generation
         self._vectors = PassageVectors(record.generation, record.dimension)
+        self._term_scores = TermScores(record.generation, -1)
         self._frequencies = lru_cache(20_000)(self._count_term)
 
     def check_current(self, db: Connection) -> None:
@@ -202,6 +204,16 @@ class SqliteGeneration:
         newest_first: bool = False,
     ) -> Ranked:
         g = self._g
+        if (
+            query
+            and query.phrases
+            and limit
+            and not (query.required or newest_first or filters != NO_FILTERS)
+        ):
+            scores, revision = self._term_scores, self._last_change(db)
+            if scores.revision != revision:
+                scores = self._term_scores = TermScores(g, revision)
+            return scores.best(db, query, limit)
         matching, arguments = selection(g, filters, query) or (f"SELECT doc FROM entries_{g} WHERE live", [])
         if not limit:
             rows = []
