@@ -49,7 +49,7 @@ def read_qrels(path: Path) -> dict[str, Judgments]:
     for number, line in lines:
         cells = _cells(line)
         if len(cells) not in (3, 4) or not _GRADE.fullmatch(cells[-1]):
-            if number == lines[0][0] and len(cells) in (3, 4) and not any(map(str.isdigit, cells[-1])):
+            if number == lines[0][0] and len(cells) in (3, 4) and not any(map(str.isdigit, line)):
                 continue
             raise InputError(f"{path}:{number}: expected QUERY 0 DOCUMENT GRADE, not {line!r:.80}")
         query, document, grade = cells[0], cells[-2], int(float(cells[-1]))

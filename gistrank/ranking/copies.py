@@ -24,18 +24,21 @@ _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)  # any l
 
 class _Print:
     def __init__(self, tokens: str, resemblance: float) -> None:
-        terms = tokens.split()
-        starts = range(min(SHINGLE, len(terms)))
-        self.shingles = set(zip(*(terms[start:] for start in starts), strict=False))
-        self.figures = {term for term in terms if term[0].isdigit()}
-        self.resemblance = resemblance
+        self.terms, self.resemblance = tokens.split(), resemblance
+        starts = range(min(SHINGLE, len(self.terms)))
+        self.shingles = set(zip(*(self.terms[start:] for start in starts), strict=False))
 
     def is_copy_of(self, other: "_Print") -> bool:
-        if self.figures - other.figures and other.figures - self.figures:
-            return False  # a daily report or a correction keeps the words, and changes the figures
         shared = len(self.shingles & other.shingles)
-        every = len(self.shingles) + len(other.shingles) - shared
-        return shared >= max(self.resemblance, other.resemblance) * every
+        if shared < max(self.resemblance, other.resemblance) * (
+            len(self.shingles) + len(other.shingles) - shared
+        ):
+            return False
+        # A daily report or a correction keeps the words, and changes the figures.
+        return not (self._has_figure_beyond(other) and other._has_figure_beyond(self))
+
+    def _has_figure_beyond(self, other: "_Print") -> bool:
+        return any(term[0].isdigit() for term in set(self.terms).difference(other.terms))
 
 
 def fold_copies(rows: list[int], titles: Sequence[str], texts: Sequence[str]) -> dict[int, list[int]]:

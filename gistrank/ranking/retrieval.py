@@ -13,6 +13,7 @@ from gistrank.ranking.lexical import LexicalScores, columns_of
 from gistrank.ranking.query import Query
 from gistrank.ranking.request import SearchRequest
 from gistrank.ranking.results import Explanation
+from gistrank.ranking.scorers.bm25 import Bm25
 from gistrank.ranking.scorers.protocol import Scorer
 from gistrank.ranking.settings import RankingSettings
 from gistrank.records import Field, Vectors
@@ -151,12 +152,19 @@ class Retrieval:
             return max(pool.semantic.total - len(pool.semantic.ids), 0)
         if pool.lexical.total == len(pool.lexical.ids) or not pool.semantic.ids:
             return pool.lexical.total - len(pool.lexical.ids)
-        holds = np.zeros(len(scored.documents), bool)
-        for name, column in scored.columns.items():
-            for phrase in set(terms.phrases):
-                if len(phrase) == 1 or name in PROSE:
-                    holds |= column.frequencies(phrase) > 0
-        return max(pool.lexical.total - int(holds.sum()), 0)
+        if scored.lexical and isinstance(self._plan.scorer, Bm25):  # it scores every match above 0
+            holds = scored.lexical.total
+        else:
+            holds = np.sum(
+                [
+                    column.frequencies(phrase)
+                    for name, column in scored.columns.items()
+                    for phrase in terms.phrases
+                    if len(phrase) == 1 or name in PROSE
+                ],
+                axis=0,
+            )
+        return max(pool.lexical.total - int(np.count_nonzero(holds)), 0)
 
     def _whole_index_statistics(self) -> dict[Field, FieldStatistics]:
         phrases, fields = set(self._plan.query.phrases), list(self._settings.field_weights)

@@ -161,7 +161,11 @@ class Searcher:
 
     def _hit(self, rank: int, placed: Placed, snippets: Snippets | None) -> Hit:
         document = placed.document
-        shown, highlights = snippets.of(document.text, document.lang) if snippets else ("", ())
+        shown, highlights = (
+            snippets.of(document.text, document.tokens.get("text", ""), document.lang)
+            if snippets
+            else ("", ())
+        )
         return Hit(
             rank=rank,
             id=document.id,

@@ -62,6 +62,6 @@ def _as_written(generation: Generation, term: str) -> set[str]:
     finder, words = Snippets({(term,): 1}), set()
     for document in generation.candidates(ids).values():
         for name in PROSE:
-            shown, spans = finder.of(getattr(document, name), document.lang)
+            shown, spans = finder.of(getattr(document, name), document.tokens.get(name, ""), document.lang)
             words |= {shown[start:end].lower() for start, end in spans}
     return words

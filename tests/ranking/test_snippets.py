@@ -3,13 +3,14 @@ from hypothesis import strategies as st
 
 from gistrank.ranking.query import parse
 from gistrank.ranking.snippets import LENGTH, Snippets
+from gistrank.text.analysis import analyze
 
 FILLER = "Nothing much happened on that day. " * 40
 
 
 def snippet(query, text, lang="en"):
     snippets = Snippets(dict.fromkeys(parse(query, {lang: 1}).phrases, 1.0))
-    shown, spans = snippets.of(text, lang)
+    shown, spans = snippets.of(text, " ".join(analyze(text, lang)), lang)
     return shown, [shown[start:end] for start, end in spans]
 
 
