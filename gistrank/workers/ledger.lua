@@ -87,7 +87,9 @@ function steps.submit()
   if count(job, 'accepted') > given.first then return 'accepted' end
   for place = 3, #ARGV do size = size + #ARGV[place] end
   local held = count('meta', 'bytes')
-  if given.max_bytes and size > 0 and held > 0 and held + size > given.max_bytes then return 'full' end
+  if given.max_bytes and size > 0 and held > 0 and held + size > given.max_bytes then
+    return count('meta', 'pending') > 0 and 'full' or 'full of failures'
+  end
   call('HSET', 'meta', 'format', FORMAT)
   if call('HSETNX', job, 'created', now) == 1 then call('ZADD', 'jobs', now, given.job) end
   for place, documents in ipairs(given.sizes) do

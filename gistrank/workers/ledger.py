@@ -75,10 +75,14 @@ class Ledger:
         """Store all the items or none, as the job's numbers from `first` on. `memory` is Redis's account."""
         lines = [_line(number, item) for number, item in enumerate(items, first)]
         self._check_memory(sum(map(len, lines)), memory)
-        if self._submit(job, first, items, lines, max_bytes=max_bytes, retried=[]) == b"full":
+        answer = self._submit(job, first, items, lines, max_bytes=max_bytes, retried=[])
+        limit = f"{max_bytes:,} bytes (GISTRANK_MAX_BACKLOG_BYTES)"
+        if answer == b"full":
+            raise BacklogFullError(f"the queue is full, at its limit of {limit}")
+        if answer == b"full of failures":
             raise BacklogFullError(
-                f"the queue is full: its queued and failed documents are at the limit of {max_bytes:,} bytes "
-                "(GISTRANK_MAX_BACKLOG_BYTES); see `gistrank status`"
+                f"the queue is full of failed documents, at its limit of {limit}; see `gistrank status`, "
+                "then `gistrank retry` or `gistrank retry --discard`"
             )
 
     def requeue(self, job: str, first: int, failures: Sequence[ListedFailure]) -> int:

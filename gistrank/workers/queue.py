@@ -88,7 +88,10 @@ class Queue:
                 if watch:
                     watch(Receipt(job if good else None, len(good), bad))
 
-        feed(items, consume, *([interrupted] if feed.__code__.co_argcount > 2 else []))
+        try:
+            feed(items, consume, interrupted)
+        finally:
+            interrupted.set()
         return Receipt(job if accepted else None, accepted, rejected)
 
     def wait(
