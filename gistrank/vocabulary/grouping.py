@@ -76,8 +76,7 @@ class Grouping:
         return {
             key: definition.expansion_key
             for key, definition in single.items()
-            if definition.expansion_key not in self.expansions
-            and not any(name.label[1:].islower() and name.label != definition.acronym for name in forms[key])
+            if definition.expansion_key not in self.expansions and not definition.is_also_a_word(forms[key])
         }
 
     def forms(self, keys: Collection[str]) -> dict[str, Counter[Name]]:

@@ -43,6 +43,11 @@ class Definition(NamedTuple):
     def from_keyword(cls, keyword: str) -> "Definition":
         return cls(*keyword.split("|", 3))
 
+    def is_also_a_word(self, forms: Iterable[Name]) -> bool:
+        """Whether documents have the acronym's key as an ordinary tag: CAT, cats."""
+        written = (name.label for name in forms if name.key == self.acronym_key)
+        return any(label[1:].islower() and label != self.acronym for label in written)
+
 
 def keyphrase_label(keyphrase: Keyphrase) -> str:
     """The text that a keyphrase is filed under: for an acronym, its expansion."""

@@ -7,10 +7,10 @@ from gistrank.vocabulary.keywords import Name
 
 MAX_WORDS = 6  # in a name
 MAX_NAMES = 8
-SHORT_QUERY = 4  # words. Spellings cost a trip to the store, and a longer query has other words to go by.
 
 
 def widen(grouping: Grouping, query: str) -> list[str]:
+    """For short queries: the cost grows with the number of words, and a long query needs no help."""
     if not grouping.languages:
         return []
     lang = grouping.languages[0]
@@ -23,20 +23,23 @@ def widen(grouping: Grouping, query: str) -> list[str]:
         if content[start] and content[end - 1] and (text := query[words[start].start : words[end - 1].end])
     }
     spans.pop("", None)
+    if not spans:
+        return []
+    found = grouping.generation.facet("form", filters=having(spans), prefixes=[f"{key}|" for key in spans])
+    forms = [Name.from_form(form) for form in found]
     rules, names = grouping.rules, []
-    for key in spans:
+    for key, text in spans.items():
         if key in rules.heads:
             names += [rules.names[other].label for other in sorted(rules.members[rules.heads[key]] - {key})]
         else:
-            names += [found.expansion for found in list(grouping.expansions.get(key, {}).values())[:2]]
-        found = grouping.abbreviations.get(key)
-        if found and grouping.head(found.acronym_key) == grouping.head(key):
-            names.append(found.acronym)
-    if spans and len(words) <= SHORT_QUERY:
-        forms = grouping.generation.facet(
-            "form", filters=having(spans), prefixes=[f"{key}|" for key in spans]
-        )
-        names += [Name.from_form(form).label for form in forms]
+            # "AID" is the agency. "aid" is too only where no document has it as an ordinary word.
+            stressed = text.isupper() and (text == query.strip() or not query.isupper())
+            meanings = list(grouping.expansions.get(key, {}).values())[:2]
+            names += [one.expansion for one in meanings if stressed or not one.is_also_a_word(forms)]
+        definition = grouping.abbreviations.get(key)
+        if definition and grouping.head(definition.acronym_key) == grouping.head(key):
+            names.append(definition.acronym)
+    names += [name.label for name in forms]
     said = {tuple(analyze(text, lang)) for text in spans.values()}
     others = {tuple(analyze(name, lang)): name for name in reversed(names)}
     return [name for terms, name in reversed(others.items()) if terms not in said][:MAX_NAMES]

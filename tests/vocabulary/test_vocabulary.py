@@ -140,6 +140,9 @@ def test_an_acronym_that_is_also_a_word_or_has_two_meanings_stays_apart(index):
     ]
     index.ingest([*({"text": text} for text in texts), {"id": "pet", "text": "", "tags": ["cats", "ML"]}])
     assert tagged(index, "cat") == tagged(index, "ML") == ["pet"]
+    assert index.vocabulary.widen("cat food") == index.vocabulary.widen("CAT FOOD") == []
+    assert index.vocabulary.widen("CAT tools")[0].lower() == "computer assisted translation"
+    assert len(index.vocabulary.widen("ml")) == 2
 
 
 def test_queries_reach_other_spellings_and_merged_tags(index):
