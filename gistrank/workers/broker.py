@@ -45,7 +45,9 @@ class Broker:
         except redis.ResponseError as error:  # a replica, a full disk, a user without rights
             raise UnavailableError(f"Redis at {self.location} refuses: {error!s:.300}") from None
         except redis.RedisError as error:
-            why = re.sub(r"^Error -?\d+ connecting to \S+ ", "", str(error))
+            why = re.sub(r"^Error -?\d+ connecting to \S+ ", "", str(error)).rstrip(".")
+            if "CERTIFICATE_VERIFY_FAILED" in why:
+                why = "its certificate is not trusted; name its CA's file by adding ?ssl_ca_certs=FILE"
             raise UnavailableError(f"cannot reach Redis at {self.location}: {why:.300}") from None
 
     def info(self) -> Json:

@@ -78,7 +78,8 @@ def _queue(index: Index) -> Iterator[Finding]:
     troubles = [f"{worker.id} is waiting: {worker.trouble}" for worker in status.workers if worker.trouble]
     if status.workers:
         processes = sum(worker.processes for worker in status.workers)
-        yield "workers", not troubles, "; ".join(troubles) or f"{len(status.workers)}, {processes} processes"
+        running = f"{len(status.workers)} running, concurrency {processes}"
+        yield "workers", not troubles, "; ".join(troubles) or running
     else:
         yield "workers", not (named or status.backlog), "none is running; start `gistrank worker`"
     share = status.bytes / status.max_bytes

@@ -32,11 +32,11 @@ local function each(key)
   end
 end
 
-local function enqueue(id, batch, payload, place)
+local function enqueue(id, batch, payload)
   batch.bytes = #payload
   call('HSET', 'payloads', id, payload)
   call('HSET', 'batches', id, cjson.encode(batch))
-  call('ZADD', 'ready', place, id)
+  call('ZADD', 'ready', batch.place, id)
   add('meta', 'bytes', batch.bytes)
 end
 
@@ -76,7 +76,7 @@ local function release(id, cause)
   batch.crashes, batch.cause, batch.documents = batch.crashes + 1, cause, 1
   for line in string.gmatch(payload, '[^\n]+') do
     number = number + 1
-    enqueue(whole and id or string.format('%s.%03d', id, number), batch, line, batch.place)
+    enqueue(whole and id or string.format('%s.%03d', id, number), batch, line)
   end
 end
 
@@ -85,6 +85,7 @@ local steps = {}
 function steps.submit()
   local job, size = 'job:' .. given.job, 0
   if count(job, 'accepted') > given.first then return 'accepted' end
+  if count(job, 'accepted') < given.first then return 'lost' end
   for place = 3, #ARGV do size = size + #ARGV[place] end
   local held = count('meta', 'bytes')
   if given.max_bytes and size > 0 and held > 0 and held + size > given.max_bytes then
@@ -95,7 +96,8 @@ function steps.submit()
   for place, documents in ipairs(given.sizes) do
     local batch = { job = given.job, documents = documents, accepted = now, crashes = 0 }
     batch.place = add('meta', 'places', 1)
-    enqueue(string.format('%d', batch.place), batch, ARGV[place + 2], batch.place)
+    -- Named after its job: a counter would start again in a Redis that has lost its data.
+    enqueue(string.format('%s-%d', given.job, count(job, 'accepted')), batch, ARGV[place + 2])
     add(job, 'accepted', documents)
     add(job, 'pending', documents)
     add('meta', 'pending', documents)
@@ -212,6 +214,7 @@ function steps.sweep()
   call('HDEL', 'workers', given.worker.id)
   given.worker.expires = now + given.lease_seconds
   call('HSET', 'workers', given.worker.id, cjson.encode(given.worker))
+  if given.address then redis.call('HSETNX', given.addresses, given.address, prefix) end
   local own = {}
   for id, text in each('leases') do
     local lease = cjson.decode(text)
@@ -228,7 +231,7 @@ function steps.sweep()
   for field in each('rate') do
     if tonumber(string.match(field, '%d+')) < now - given.rate_seconds then call('HDEL', 'rate', field) end
   end
-  forget_old_jobs()
+  if given.reap then forget_old_jobs() end
   return own
 end
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from gistrank.errors import LimitError, MismatchError
+from gistrank.errors import LimitError, MismatchError, StoreError
 from gistrank.indexing.accepting import Accepted
 from gistrank.indexing.batching import BATCH_CHARACTERS, BATCH_DOCUMENTS
 from gistrank.records import Json, Outcome, Write
 from gistrank.stores.protocol import Store
 from gistrank.workers.broker import USABLE_MEMORY, BacklogFullError, Broker
-from gistrank.workers.naming import ledger_prefix, own_prefix
+from gistrank.workers.naming import addresses_key, ledger_prefix, own_prefix
 
 __all__ = ["BacklogFullError", "Batch", "Lease", "Ledger", "ListedFailure"]
 
@@ -50,10 +50,10 @@ class ListedFailure(NamedTuple):
 class Ledger:
     """One index's ledger. Safe to share between threads."""
 
-    def __init__(self, broker: Broker, store: Store) -> None:
+    def __init__(self, broker: Broker, store: Store, prefix: str | None = None) -> None:
         self.broker, self._store = broker, store
         self._script = broker.client.register_script(_SCRIPT)
-        self._prefix: str | None = None
+        self._prefix = prefix
 
     @property
     def prefix(self) -> str:
@@ -136,6 +136,8 @@ class Ledger:
     def sweep(self, worker: Mapping[str, Any], lease_seconds: float, *, reap: bool) -> list[Lease]:
         """Show that a worker lives, and give its leases. With `reap`, take back those of dead workers."""
         given = {"worker": worker, "lease_seconds": lease_seconds, "reap": reap, "cause": "the worker died"}
+        if "://" in self._store.location:  # senders must find this ledger, even after Redis was emptied
+            given |= {"addresses": addresses_key(self._store), "address": self._store.location}
         leases = self._step("sweep", **given, rate_seconds=RATE_SECONDS, **_JOB_RECORDS)
         return [Lease(process, milliseconds / 1000, size) for process, milliseconds, size in leases]
 
@@ -159,7 +161,13 @@ class Ledger:
         batches = list(_batches(lines))
         listed = [_described(item, "queued") for item in items[: max(LISTED_DOCUMENTS - first, 0)]]
         given |= {"job": job, "first": first, "sizes": list(map(len, batches)), "listed": listed}
-        return self._step("submit", *map(b"\n".join, batches), **given)
+        answer = self._step("submit", *map(b"\n".join, batches), **given)
+        if answer == b"lost":
+            raise StoreError(
+                f"Redis at {self.broker.location} has lost documents that it accepted for job {job}; "
+                "check it with `gistrank doctor`, and send them all again"
+            )
+        return answer
 
     def _check_memory(self, size: int, memory: Json) -> None:
         usable, where = USABLE_MEMORY * memory.get("maxmemory", 0), self.broker.location

@@ -21,7 +21,7 @@ def ledger_prefix(broker: Broker, store: Store, *, create: bool) -> str | None:
     if "://" not in store.location:
         return own_prefix(store)
     with broker.explained():
-        known = {k.decode(): v.decode() for k, v in broker.client.hgetall(_addresses(store)).items()}
+        known = {k.decode(): v.decode() for k, v in broker.client.hgetall(addresses_key(store)).items()}
         if store.location in known:
             return str(known[store.location])
         if not known and not create:
@@ -40,7 +40,7 @@ def ledger_prefix(broker: Broker, store: Store, *, create: bool) -> str | None:
         by_name = [prefix for prefix, its in clusters.items() if not its or not cluster]
         prefix = (same or by_name or [own_prefix(store)])[0]
         # Of those that arrive together, one wins; the others look again, and may then share its ledger.
-        pairs = [_addresses(store), f"{prefix}meta", len(known), store.location, prefix, cluster or ""]
+        pairs = [addresses_key(store), f"{prefix}meta", len(known), store.location, prefix, cluster or ""]
         won = broker.client.eval(_REGISTER, 2, *pairs)
     return prefix if won else ledger_prefix(broker, store, create=True)
 
@@ -60,7 +60,7 @@ return 1
 """
 
 
-def _addresses(store: Store) -> str:
+def addresses_key(store: Store) -> str:
     return f"gistrank:addresses:{store.name}"
 
 

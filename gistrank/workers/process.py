@@ -15,11 +15,10 @@ from gistrank.errors import GistrankError, InputError, StoreError, UnavailableEr
 from gistrank.index import Index
 from gistrank.indexing.writer import following
 from gistrank.records import Outcome
-from gistrank.settings import Settings
 from gistrank.workers.broker import Broker
 from gistrank.workers.ledger import Batch, Ledger
 from gistrank.workers.naming import note_cluster
-from gistrank.workers.settings import QueueSettings
+from gistrank.workers.queue import Queue
 
 log = logging.getLogger(__name__)
 
@@ -50,8 +49,9 @@ class Flag:
 class PoolProcess:
     """Made before the fork. It opens the store, Redis and the model only after it, in `work`."""
 
-    def __init__(self, worker: str, settings: Settings, limits: QueueSettings, stopping: Flag) -> None:
-        self._worker, self._settings, self._limits, self._stopping = worker, settings, limits, stopping
+    def __init__(self, worker: str, queue: Queue, stopping: Flag) -> None:
+        self._worker, self._stopping = worker, stopping
+        self._settings, self._limits, self._prefix = queue.index.settings, queue.settings, queue.ledger.prefix
         self._model_checked = Flag()
         self._opened: tuple[Index, Ledger] | None = None
         self._trouble: str | None = None  # None: what the ledger shows may be a dead process's
@@ -86,7 +86,7 @@ class PoolProcess:
         # A model that was asked for is checked once. After that, all processes follow a reindex to another.
         given = dict(self._settings) | ({"model": ""} if self._model_checked else {})
         index = Index(**given)
-        return index, Ledger(Broker(index.settings.broker), index.store)
+        return index, Ledger(Broker(index.settings.broker), index.store, self._prefix)
 
     def _prepare(self, index: Index, ledger: Ledger) -> None:
         """Load all that any document needs before taking one, so that none is blamed for a failure here."""

@@ -160,6 +160,7 @@ class Queue:
                     self.ledger.keep_job(job)
                 return True
             except BacklogFullError:
+                self.ledger.keep_job(job)
                 self.explain_delay()
                 raise
         except UnavailableError as error:

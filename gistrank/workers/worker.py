@@ -34,7 +34,7 @@ def run_worker(queue: Queue) -> None:
         return
     host, processes = socket.gethostname(), settings.processes or cpu_count()
     name = f"{host}-{os.getpid()}-{os.urandom(2).hex()}"  # in a container, the other two repeat
-    pool_process = PoolProcess(name, settings, queue.settings, stopping)
+    pool_process = PoolProcess(name, queue, stopping)
 
     def work() -> None:
         pool_process.work()
@@ -46,7 +46,7 @@ def run_worker(queue: Queue) -> None:
         if stopping:  # the signal came before Celery listened for it
             signal.raise_signal(signal.SIGTERM)
         sweeper.start()
-        log.info("working for %s with %d processes", queue.index.store.location, processes)
+        log.info("working for %s with concurrency %d", queue.index.store.location, processes)
 
     app = celery_app(queue.ledger)
     app.task(name=TASK, shared=False)(work)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gistrank.errors import MismatchError, NotFoundError
+from gistrank.errors import MismatchError, NotFoundError, StoreError
 from gistrank.indexing.accepting import Accepted
 from gistrank.records import Outcome, Write
 from gistrank.workers import ledger as ledger_module
@@ -90,6 +90,18 @@ def test_a_step_whose_reply_was_lost_can_be_repeated(queue):
     assert settle(queue, batch)
     job = queue.job("job")
     assert (job.state, job.accepted, job.indexed, job.pending) == ("running", 100, 64, 36)
+
+
+def test_a_redis_that_lost_its_data_is_found_out_and_loses_no_more(queue):
+    queue.ledger.add("old", 0, items(1), 10**9, {})
+    [batch] = queue.ledger.claim("w", 1)
+    client = queue.ledger.broker.client
+    client.delete(*client.scan_iter(f"{queue.ledger.prefix}*", 1000))
+    with pytest.raises(StoreError, match="has lost documents"):
+        queue.ledger.add("old", 1, items(1), 10**9, {})
+    queue.submit([item("new")])
+    settle(queue, batch)
+    assert work_off(queue) == [item("new")]
 
 
 def test_small_jobs_are_taken_together_and_in_order(queue):
