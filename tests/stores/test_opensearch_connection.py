@@ -4,6 +4,7 @@ import base64
 import json
 import logging
 import os
+import socket
 import ssl
 import subprocess
 import threading
@@ -207,6 +208,19 @@ def test_a_forked_process_uses_connections_of_its_own(opensearch_index):
         if not child:
             os._exit(not right)
     assert (right, os.waitpid(child, 0)[1]) == (True, 0)
+
+
+def test_a_cluster_that_is_starting_is_not_taken_for_an_empty_one():
+    class Starting(OpenSearch):
+        def _answers(self):
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    with Starting(knn=False, heap="256m", settings={"gateway.recover_after_data_nodes": "2"}) as server:
+        store = opened(f"{server.url}/portal")
+        for call in (store.live, store.rules, lambda: store.create(RECORD)):
+            with pytest.raises(UnavailableError, match="not recovered"):
+                call()
 
 
 @pytest.fixture(scope="module")

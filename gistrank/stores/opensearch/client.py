@@ -80,12 +80,11 @@ class Client:
 
     def find(self, method: str, path: str, body: Json | None = None, **parameters: Any) -> Any:
         """As `request`, but None where there is no such index."""
-        try:
-            return self.request(method, path, body, **parameters)
-        except RefusedError as error:
-            if error.kind != "index_not_found_exception":
-                raise
-            return None
+        found = self._unless_missing(method, path, body, **parameters)
+        # A cluster that is starting denies having any index. Only a search says that it is not ready.
+        if found is None and self._unless_missing("GET", f"/{path.split('/')[1]}/_count"):
+            return self._unless_missing(method, path, body, **parameters)
+        return found
 
     def create_index(self, name: str, definition: Json) -> None:
         try:
@@ -142,6 +141,14 @@ class Client:
 
     def close(self) -> None:
         self._connection.close()
+
+    def _unless_missing(self, method: str, path: str, body: Json | None = None, **parameters: Any) -> Any:
+        try:
+            return self.request(method, path, body, **parameters)
+        except RefusedError as error:
+            if error.kind != "index_not_found_exception":
+                raise
+            return None
 
     def _connect(self) -> None:
         self._connection = _Connection(pool_maxsize=_CONNECTIONS, **self._options)

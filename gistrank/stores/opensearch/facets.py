@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gistrank.records import Json
+from gistrank.stores.opensearch.queries import EVERYTHING
 
 PAGE = 10_000  # values in one answer; a server allows 65,535
 _MAX_PATTERN = 2000  # characters; Lucene refuses to compile a pattern of about 10,000
@@ -44,7 +45,8 @@ class FacetCount:
         terms: Json = {"field": self.field, "size": size, "min_doc_count": self.min_count}
         if include:
             terms["include"] = include
-            query = {"bool": {"filter": [query, {kind: {self.field: include}}]}}
+            if query == EVERYTHING:  # spares a pass over all documents
+                query = {kind: {self.field: include}}
         if self.shards > 1:  # each shard reports only its own commonest
             terms |= {"shard_size": size + 2000, "show_term_doc_count_error": True}
         found = self._aggregate(query, {"terms": terms})

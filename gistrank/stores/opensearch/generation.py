@@ -202,6 +202,8 @@ class OpenSearchGeneration:
     @cached_property
     def _routings(self) -> list[str]:
         """A routing value that leads to each shard."""
+        if self._shards == 1:
+            return ["0"]
         found: dict[int, str] = {}
         for routing in map(str, count()):
             ((copy, *_),) = self._request("GET", "_search_shards", routing=routing)["shards"]

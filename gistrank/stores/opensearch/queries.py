@@ -7,6 +7,7 @@ from gistrank.stores.opensearch.entries import whole_numbers
 from gistrank.stores.opensearch.mapping import LIVE
 from gistrank.stores.protocol import MAX_DEPTH, Filters, Phrase, TermQuery
 
+EVERYTHING: Json = {"bool": {"filter": [LIVE]}}
 _NOTHING: Json = {"match_none": {}}
 _MAX_CLAUSES = 1000  # a server takes 1,024 by default; the rest are for what a search adds
 _MIN_NEIGHBOURS = 100  # HNSW explores as many nodes as it is asked for, and asked for few it misses some
@@ -50,7 +51,7 @@ def selection(query: TermQuery | None, filters: Filters) -> Json:
     """The live documents that match and pass. A tombstone has no tokens, so no query matches it."""
     passing = _filter_clauses(filters)
     if query is None:
-        return {"bool": {"filter": [LIVE, *passing]}}
+        return {"bool": {"filter": [LIVE, *passing]}} if passing else EVERYTHING
     weights = {field: weight for field in _SCORED_FIRST if (weight := query.weights.get(field, 0)) > 0}
     required = [_any_of(group, weights) for group in query.required]
     scored = _scored(query.phrases, weights, _MAX_CLAUSES - len(passing) - sum(map(len, required)))
