@@ -14,10 +14,10 @@ import numpy as np  # noqa: E402
 from gistrank.analysis.matrix import scored_matrix  # noqa: E402
 from gistrank.encoders.embedding import embed_queries, embed_texts  # noqa: E402
 from gistrank.encoders.loading import load_encoder  # noqa: E402
-from gistrank.ranking.textbook import textbook_mmr  # noqa: E402
 from gistrank.ranking.scorers.registry import load_scorer  # noqa: E402
 from gistrank.ranking.settings import RankingSettings  # noqa: E402
 from gistrank.ranking.suffix_tree import SuffixTree, strings_of  # noqa: E402
+from gistrank.ranking.textbook import textbook_mmr  # noqa: E402
 from gistrank.records import Enrichment, Entry, Write  # noqa: E402
 from gistrank.settings import DEFAULT_MODEL  # noqa: E402
 from gistrank.text.analysis import analyze  # noqa: E402
@@ -124,7 +124,7 @@ def main():
                 seconds, peak = pool.submit(time_matrix, path, count, phrases, scorer).result()
                 each = 1000 * seconds / count
                 print(
-                    f"  {scorer:<6}{count:>7,} stories {seconds:>6.1f} s {each:>7.3f} ms each, peak {peak:,.0f} MB"
+                    f"  {scorer:<5}{count:>7,} stories{seconds:>6.1f} s{each:>7.3f} ms each, {peak:,.0f} MB"
                 )
     race_mmr(titles)
     race_ast([story["text"] for story in stories], phrases)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TextIO
 
@@ -72,15 +72,25 @@ def scored_matrix(entries: Iterable[Entry], phrases: Sequence[str], scorer: Scor
         tokens = [GAP.join(found.tokens.get(name, "") for name in PROSE) for _, found in chunk]
         texts = [f"{found.title}\n{found.text}" for _, found in chunk]
         columns.append(Column(tokens, texts, [found.lang for _, found in chunk]))
-    langs = sorted({lang for column in columns for lang in column.langs})
-    queries = [Query(phrase, phrases_of(phrase, langs)) for phrase in phrases]
-    statistics = own_statistics(columns, [phrase for query in queries for phrase in query.phrases])
+    # A phrase is analysed in each document's own language.
+    queries = {
+        lang: [Query(phrase, phrases_of(phrase, [lang])) for phrase in phrases]
+        for lang in {column.langs[0] for column in columns}
+    }
+    holders = np.zeros(len(phrases), int)
+    for column in columns:
+        for number, query in enumerate(queries[column.langs[0]]):
+            holders[number] += sum(np.count_nonzero(column.frequencies(phrase)) for phrase in query.phrases)
+    whole = own_statistics(columns, ())
     blocks = [sparse.csr_array((len(phrases), 0), dtype=np.float32)]
     while columns:
         column = columns.pop(0)  # lets go of all that was built for the one before
-        block = np.zeros((len(queries), len(column)), np.float32)
-        for number, query in enumerate(queries):
-            block[number] = total_of(list(scorer.score(query, column, statistics)), len(column))
+        block = np.zeros((len(phrases), len(column)), np.float32)
+        for number, query in enumerate(queries[column.langs[0]]):
+            known = replace(
+                whole, frequencies=dict.fromkeys(map(" ".join, query.phrases), int(holders[number]))
+            )
+            block[number] = total_of(list(scorer.score(query, column, known)), len(column))
         blocks.append(sparse.csr_array(block))
     return Matrix(phrases, ids, titles, sparse.hstack(blocks, format="csr"))
 
@@ -110,13 +120,14 @@ def tag_matrix(entries: Iterable[Entry], phrases: Sequence[str] | None, most: in
 
 
 def _chunks(entries: Iterable[Entry]) -> Iterator[list[tuple[str, Enrichment]]]:
-    chunk, size = [], 0
+    """Each of one language."""
+    chunks: dict[str, list[tuple[str, Enrichment]]] = {}
+    sizes: Counter[str] = Counter()
     for entry in entries:
         if found := entry.enrichment:
-            chunk.append((entry.write.id, found))
-            size += len(found.title) + len(found.text) + 200  # an empty document has its cost too
-        if size >= CHUNK:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
+            chunks.setdefault(found.lang, []).append((entry.write.id, found))
+            sizes[found.lang] += len(found.title) + len(found.text) + 200  # an empty document costs too
+            if sizes[found.lang] >= CHUNK:
+                sizes[found.lang] = 0
+                yield chunks.pop(found.lang)
+    yield from chunks.values()

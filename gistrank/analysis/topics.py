@@ -1,4 +1,8 @@
-"""Topics as biclusters of phrases and documents, by spectral co-clustering (Dhillon, 2001)."""
+"""Topics as biclusters of phrases and documents, by non-negative matrix factorisation (Xu, Liu and Gong,
+2003): each phrase and each document goes to the factor that weighs most in it.
+
+Spectral co-clustering spends its clusters on outliers: on Reuters it left four stories in five in two.
+"""
 
 import warnings
 from collections.abc import Sequence
@@ -7,14 +11,14 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from gistrank.analysis.figures import picture
 from gistrank.analysis.matrix import Matrix
 from gistrank.errors import InputError
 from gistrank.records import Json
 
-_LABELLED_PHRASES = 120
+_ZERO = 1e-9
+_LABELLED_PHRASES = 80
 _PICTURE_COLUMNS = 600
 
 
@@ -33,24 +37,20 @@ class Topic:
 
 
 def find_topics(matrix: Matrix, threshold: float, count: int) -> list[Topic]:
-    """At most `count`, the largest first. A phrase or a document that scores nowhere is in none."""
-    from sklearn.cluster import SpectralCoclustering
+    """At most `count`, the largest first. A phrase or a document that no factor holds is in none."""
+    from sklearn.decomposition import NMF
+    from sklearn.preprocessing import normalize
 
-    scores = matrix.scores.multiply(matrix.holders(threshold)).tocsr()
-    rows, columns = (scores.sum(axis=axis).nonzero()[0] for axis in (1, 0))
-    if min(len(rows), len(columns)) < 2:
+    scores = matrix.scores.multiply(matrix.holders(threshold)).tocsr().astype(float)
+    held = min(np.count_nonzero(scores.sum(axis=axis)) for axis in (0, 1))
+    if held < 2:
         raise InputError("topics need at least two phrases that score, and two documents that they score in")
-    scores = scores[rows][:, columns].astype(float)
-    model = SpectralCoclustering(min(count, len(rows), len(columns)), random_state=0)
-    with warnings.catch_warnings(action="ignore"):  # fewer distinct clusters than asked for are no fault
-        model.fit(scores)
-    topics = []
-    for in_rows, in_columns in zip(model.rows_, model.columns_, strict=True):
-        if in_rows.any() and in_columns.any():
-            block = scores[in_rows][:, in_columns]
-            topics.append(
-                Topic(_best_first(rows[in_rows], block, 1), _best_first(columns[in_columns], block, 0))
-            )
+    model = NMF(min(count, held), init="nndsvd", random_state=0)
+    with warnings.catch_warnings(action="ignore"):  # the topics settle long before the factors converge
+        phrases = model.fit_transform(normalize(scores, axis=0))
+    sizes = np.maximum(np.linalg.norm(phrases, axis=0), _ZERO)
+    members = zip(_members(phrases / sizes), _members(model.components_.T * sizes), strict=True)
+    topics = [Topic(rows, columns) for rows, columns in members if rows and columns]
     return sorted(topics, key=lambda topic: -len(topic.documents))
 
 
@@ -80,5 +80,8 @@ def plot_topics(path: Path, matrix: Matrix, topics: Sequence[Topic]) -> None:
         axes.set(xlim=(-0.5, left), ylim=(top, -0.5), xlabel="Documents by topic (a sample of a large one)")
 
 
-def _best_first(numbers: NDArray[np.intp], block: sparse.csr_array, axis: int) -> list[int]:
-    return list(numbers[np.argsort(-block.sum(axis=axis), kind="stable")].tolist())
+def _members(weights: NDArray[np.float64]) -> list[list[int]]:
+    """For each factor, the rows in which it weighs most, the heaviest first."""
+    heaviest, factors = weights.max(axis=1), weights.argmax(axis=1)
+    order = np.argsort(-heaviest, kind="stable")[: np.count_nonzero(heaviest > _ZERO)]
+    return [order[factors[order] == factor].tolist() for factor in range(weights.shape[1])]

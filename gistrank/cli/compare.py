@@ -22,9 +22,7 @@ def compare(
     query: Annotated[str | None, Argument(help="One query, to see the rankers' hits side by side.")] = None,
     ranker: Annotated[
         list[str] | None,
-        Option(
-            help="Such as native, tfidf, hybrid:0 or hybrid:textbook:0.5; repeatable. The first is the baseline."
-        ),
+        Option(help="Such as native, tfidf or hybrid:textbook:0.5; repeatable. The first is the baseline."),
     ] = None,
     queries: Annotated[
         Path | None, Option(help='Lines of {"id", "text"}, to measure the rankers on.')

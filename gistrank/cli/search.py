@@ -169,11 +169,11 @@ def _print_reranked(query: str, hits: list[dict[str, Any]]) -> None:
 
 
 def _print_block(rank: int, title: str, lines: list["Text"]) -> None:
-    from rich.padding import Padding
-
     output.out.print(output.plain(f"{rank:>2}. {title}", "bold"))
     for line in filter(None, lines):
-        output.out.print(Padding(line, (0, 0, 0, 4), expand=False))
+        for part in line.wrap(output.out, max(output.out.width - 4, 20)):
+            part.rstrip()
+            output.out.print("   ", part)
     output.out.print()
 
 

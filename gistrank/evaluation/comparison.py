@@ -55,7 +55,7 @@ def requests_of(rankers: Sequence[str], request: SearchRequest) -> dict[str, Sea
 def _options(ranker: str) -> dict[str, Any]:
     """A ranker's name is a mode, a scorer, a diversifier and a diversity, joined by colons, in any order.
 
-    The request gives what it leaves out, but a scorer with no mode is lexical, and `native` is not diversified.
+    The request gives what it leaves out. But a scorer with no mode is lexical, and `native` has diversity 0.
     """
     options: dict[str, Any] = {}
     for part in map(str.strip, ranker.split(":")):

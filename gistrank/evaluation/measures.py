@@ -47,7 +47,8 @@ def alpha_ndcg(ids: Sequence[str], judged: Judgments, depth: int) -> float:
     for id in ids[:depth]:
         gains.append(gain(id, seen))
         seen.update(judged.subtopics.get(id, ()))
-    ideal, seen, left = [], Counter[str](), set(judged.subtopics)
+    ideal: list[float] = []
+    seen, left = Counter[str](), set(judged.subtopics)
     while left and len(ideal) < depth:  # the best order is NP-hard, so ndeval takes the greedy one
         best_gain, best = max((gain(id, seen), id) for id in left)
         ideal.append(best_gain)

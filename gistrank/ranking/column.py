@@ -96,7 +96,7 @@ class Column:
     def _with_head(self, head: np.uint64) -> Counts:
         if self._scans < _SCANS_A_SORT:
             self._scans += 1
-            return (self.heads == head).nonzero()[0]
+            return np.flatnonzero(self.heads == head)
         order, heads = self._sorted
         return order[heads.searchsorted(head) : heads.searchsorted(head, "right")]
 

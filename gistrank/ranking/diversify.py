@@ -96,7 +96,7 @@ def diversified(
 
 def _filled(vectors: Vectors, titles: Sequence[str], texts: Sequence[str]) -> Vectors:
     """Hits that the model cannot read are compared by their terms, hashed into a vector."""
-    blank = (~vectors.any(axis=1)).nonzero()[0].tolist()
+    blank = np.flatnonzero(~vectors.any(axis=1)).tolist()
     if not blank:
         return vectors
     vectors = vectors.copy()

@@ -20,6 +20,7 @@ class Query:
     phrases: tuple[Phrase, ...]  # words and phrases to score; a repeated one counts each time
     required: tuple[tuple[Phrase, ...], ...] = ()  # a match holds one phrase of each group
     words: int = 1  # that say something; the more, the less in doubt its meaning is
+    other_names: frozenset[Phrase] = frozenset()  # those of `phrases` that were not typed
 
     def words_only(self) -> "Query":
         return replace(self, phrases=tuple(phrase for phrase in self.phrases if len(phrase) == 1))
@@ -45,7 +46,7 @@ def parse(text: str, languages: Mapping[str, int]) -> Query:
         counts.append(len(kept))
     quoted = (phrases_of(found, languages) for found in _QUOTED.findall(text))
     required = tuple(dict.fromkeys(group for group in quoted if group))
-    phrases = [(word,) for word in words.elements()]
+    phrases: list[Phrase] = [(word,) for word in words.elements()]
     for group in (*required, phrases_of(text, languages) if all_idle else ()):
         phrases += [phrase for phrase in group if phrase not in phrases]
     return Query(text, tuple(phrases), required, min(counts, default=0))
@@ -60,7 +61,7 @@ def widen(query: Query, others: Iterable[Phrase]) -> Query:
     """The query with other names for its words. A phrase of words that it has already adds nothing."""
     known = {term for phrase in query.phrases for term in phrase}
     new = dict.fromkeys(phrase for phrase in others if not known.issuperset(phrase))
-    return replace(query, phrases=(*query.phrases, *new))
+    return replace(query, phrases=(*query.phrases, *new), other_names=query.other_names.union(new))
 
 
 def _idle_words(text: str, readings: Mapping[str, list[Token]], languages: Mapping[str, int]) -> set[Span]:

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -133,7 +132,11 @@ def _all_or_none(fields: Sequence[Json], name: str) -> list[Any]:
 def _given_scores(fields: Sequence[Json]) -> Scores:
     scores = _all_or_none(fields, "score")
     for number, score in enumerate(scores, 1):
-        if isinstance(score, bool) or not isinstance(score, Real) or not abs(score) < 1e308:
+        if (
+            isinstance(score, bool)
+            or not isinstance(score, int | float | np.number)
+            or not abs(score) < 1e308
+        ):
             raise InputError(f"hit {number}: score must be a finite number, not {score!r:.60}")
     return np.array(scores, float) if scores else np.arange(1.0, len(fields) + 1) ** -RANK_DECAY
 

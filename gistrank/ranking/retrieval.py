@@ -1,7 +1,8 @@
 """From the store's matches to one ordering, of which a page is a slice."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from gistrank.ranking.column import PROSE, Column
 from gistrank.ranking.diversify import Arrangement, by_relevance, diversified
 from gistrank.ranking.fusion import Fusion
 from gistrank.ranking.lexical import LexicalScores, columns_of
+from gistrank.ranking.lookup import Statistics, documents_with
 from gistrank.ranking.query import Query
 from gistrank.ranking.request import SearchRequest
 from gistrank.ranking.results import Explanation
@@ -19,15 +21,16 @@ from gistrank.ranking.settings import RankingSettings
 from gistrank.records import Field, Vectors
 from gistrank.stores.protocol import (
     MAX_DEPTH,
-    NO_FILTERS,
     Candidate,
-    FieldStatistics,
     Filters,
     Generation,
     Pool,
     Ranked,
     TermQuery,
 )
+
+# Under the default model, nonsense comes within 0.3 of one in a hundred stories, and 0.43 of one in 20,000.
+SMALL_INDEX, CHANCE_A_TENFOLD, CHANCE_MOST = 100, 0.06, 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +43,7 @@ class Plan:
     vector: "Vectors | None" = None
     by_meaning: bool = False  # the vector finds matches; otherwise it only scores them
     scorer: Scorer | None = None  # None: the store's own lexical scores
+    statistics: Statistics = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +60,6 @@ class Found:
     total: int
     matches: Sequence[str]  # the ids of the pool
     lexical_total: int
-    statistics: Mapping[Field, FieldStatistics]
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +78,6 @@ class Retrieval:
     def __init__(self, generation: Generation, settings: RankingSettings, plan: Plan) -> None:
         self._generation, self._settings, self._plan = generation, settings, plan
         self._request = plan.request
-        self._statistics = self._whole_index_statistics() if plan.terms and plan.scorer else {}
 
     def by_relevance(self) -> Found:
         """The pool, scored and diversified; then the other matches, in the store's order."""
@@ -102,7 +104,7 @@ class Retrieval:
             others = max(others, len(rest))
             wanted = rest[max(request.start - arrangement.size, 0) : request.stop - arrangement.size]
             page += self._place(wanted, ranked, scored.fusion)
-        return Found(page, arrangement.size + others, ids, pool.lexical.total, self._statistics)
+        return Found(page, arrangement.size + others, ids, pool.lexical.total)
 
     def by_date(self) -> Found:
         """The same matches, newest first."""
@@ -112,7 +114,8 @@ class Retrieval:
             lexical = ordered = generation.match(plan.terms, request.filters, request.stop, newest_first=True)
         total, near = lexical.total, frozenset[str]()
         if plan.by_meaning:
-            near = frozenset(self._nearest(self._settings.pool if plan.terms else MAX_DEPTH).ids)
+            nearest = self._nearest(self._settings.pool if plan.terms else MAX_DEPTH)
+            near = frozenset(() if not total and self._near_by_chance(nearest) else nearest.ids)
         if near:
             total += len(near) - (
                 generation.match(plan.terms, Filters(ids=near), 0).total if plan.terms else 0
@@ -120,18 +123,31 @@ class Retrieval:
             both = Filters(ids=near.union(lexical.ids))
             ordered = generation.match(None, both, request.stop, newest_first=True)
         page = self._place(ordered.ids[request.start : request.stop], lexical, None)
-        return Found(page, total, list(near), lexical.total, self._statistics)
+        return Found(page, total, list(near), lexical.total)
 
     def _pool(self) -> Pool:
         plan, filters, size = self._plan, self._request.filters, self._settings.pool
         if plan.by_meaning or plan.vector is None:
-            return self._generation.pool(plan.terms, plan.vector, filters, size, floor=self._floor)
+            pool = self._generation.pool(plan.terms, plan.vector, filters, size, floor=self._floor)
+            by_chance = not pool.lexical.total and self._near_by_chance(pool.semantic)
+            return Pool(Ranked(), Ranked(), {}) if by_chance else pool
         lexical = self._generation.match(plan.terms, filters, size)
         return Pool(lexical, Ranked(), self._generation.candidates(lexical.ids, plan.vector))
 
     @property
     def _floor(self) -> float:
         return self._settings.min_similarity
+
+    def _near_by_chance(self, nearest: Ranked) -> bool:
+        """The larger the index, the nearer some document is to any nonsense. So where no document has any
+        word of the query, its best cosine must be higher."""
+        words = sorted({term for phrase in self._plan.query.phrases for term in phrase})
+        if not words or not nearest.ids or nearest.scores[0] >= self._floor + CHANCE_MOST:
+            return False
+        statistics = self._plan.statistics or self._generation.statistics(words, PROSE)
+        tenfolds = math.log10(max(SMALL_INDEX, *(of.documents for of in statistics.values())) / SMALL_INDEX)
+        known = any(documents_with(word, statistics) for word in words)
+        return not known and nearest.scores[0] < self._floor + CHANCE_A_TENFOLD * tenfolds
 
     def _is_full(self, pool: Pool) -> bool:
         return len(pool.semantic.ids) >= self._settings.pool
@@ -166,25 +182,15 @@ class Retrieval:
             )
         return max(pool.lexical.total - int(np.count_nonzero(holds)), 0)
 
-    def _whole_index_statistics(self) -> dict[Field, FieldStatistics]:
-        phrases, fields = set(self._plan.query.phrases), list(self._settings.field_weights)
-        statistics = self._generation.statistics(sorted({p[0] for p in phrases if len(p) == 1}), fields)
-        prose = dict.fromkeys(PROSE, 1.0)
-        held = {
-            " ".join(phrase): self._generation.match(TermQuery((phrase,), prose), NO_FILTERS, 0).total
-            for phrase in phrases
-            if len(phrase) > 1
-        }
-        return {name: replace(of, frequencies={**of.frequencies, **held}) for name, of in statistics.items()}
-
     def _score(self, documents: list[Candidate], native: Ranked, fusion: Fusion | None = None) -> _Scored:
         plan, weights = self._plan, self._settings.field_weights
         columns = columns_of(documents, list(weights)) if plan.terms else {}
         blank = np.zeros(self._generation.record.dimension, np.float32)
         vectors = np.array([blank if document.vector is None else document.vector for document in documents])
-        lexical, scores = None, np.zeros(len(documents))
+        lexical = None
+        scores: Scores = np.zeros(len(documents))
         if plan.terms and plan.scorer:
-            lexical = LexicalScores(plan.scorer, plan.query, columns, self._statistics, weights)
+            lexical = LexicalScores(plan.scorer, plan.query, columns, plan.statistics, weights)
             scores = lexical.total
         elif plan.terms:
             given = dict(zip(native.ids, native.scores, strict=False))
@@ -233,6 +239,6 @@ class Retrieval:
         if scored.lexical:
             terms = scored.lexical.explain(row)
             explanation = replace(explanation, lexical=float(scored.lexical.total[row]), terms=terms)
-        if scored.fusion:
+        if scored.fusion and scored.fusion.feedback_weight:
             explanation = replace(explanation, feedback=float(scored.fusion.feedback(scored.vectors[row])))
         return replace(explanation, similarity=scored.documents[row].similarity)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gistrank.errors import InputError, LimitError, NotFoundError, StoreError
-from gistrank.ranking.query import Query, check_length, parse, phrases_of, widen
+from gistrank.ranking.lookup import documents_with, look_up, whole_index_statistics
+from gistrank.ranking.query import Query, check_length, parse, widen
 from gistrank.ranking.request import NATIVE, SearchRequest
 from gistrank.ranking.results import Hit, Page
 from gistrank.ranking.retrieval import Found, Placed, Plan, Retrieval
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from gistrank.encoders.protocol import Encoder
     from gistrank.vocabulary.view import Tag, Vocabulary
 
-MOST_WIDENINGS = 16
 MOST_RELATED_TERMS = 16
 # Words. A longer query has enough others to go by: on SciFact, widening it only added wrong expansions.
 SHORT_QUERY = 4
@@ -70,7 +70,8 @@ class Searcher:
         document = self.generation.candidates([id]).get(id)
         if document is None:
             raise NotFoundError(f"no document has the id {id!r:.80}")
-        words = dict.fromkeys(document.tokens.get("keyphrases", "").split())
+        tagged = document.tokens.get("keyphrases", "").split()
+        words = dict.fromkeys(word for word in tagged if not is_stop_term(word, document.lang))
         query = Query("", tuple((word,) for word in words)[:MOST_RELATED_TERMS], words=MOST_RELATED_TERMS)
         terms = TermQuery(query.phrases, self.settings.field_weights) if words else None
         by_meaning = document.vector is not None and self.generation.has_vector_search
@@ -78,7 +79,10 @@ class Searcher:
             return Page()
         # Any diversity above 0 folds the copies.
         request = replace(request, top=top + 1, diversity=self.settings.search_diversity or 1e-9)
-        page = self._run(Plan(request, query, terms, document.vector, by_meaning, self._scorer(request)))
+        statistics = whole_index_statistics(self.generation, query, list(self.settings.field_weights))
+        page = self._run(
+            Plan(request, query, terms, document.vector, by_meaning, self._scorer(request), statistics)
+        )
         others = [hit for hit in page.hits if id != hit.id and id not in hit.copies][:top]
         hits = tuple(replace(hit, rank=rank) for rank, hit in enumerate(others, 1))
         return Page(hits, len(hits))
@@ -115,8 +119,10 @@ class Searcher:
             vector = self._embed(request.query)
             notes = (f"Nothing was searched: {UNREADABLE}.",) if vector is None else ()
             return Plan(request, query, None, vector, vector is not None), notes
-        if query.words <= SHORT_QUERY:
-            query = widen(query, self._other_names(request.query, languages))
+        names = self._vocabulary.widen(request.query) if query.words <= SHORT_QUERY else []
+        query, statistics = look_up(
+            self.generation, query, names, languages, list(self.settings.field_weights)
+        )
         sought = query
         if getattr(scorer, "forgives_spelling", False):
             sought = widen(query, near_spellings(self.generation, query))
@@ -128,14 +134,7 @@ class Searcher:
         elif vector is not None and not self.generation.has_vector_search:
             notes = (f"Only lexical matches were found, then scored again by meaning: {NO_PLUGIN}.",)
         by_meaning = vector is not None and not notes and not query.required
-        return Plan(request, query, terms, vector, by_meaning, scorer), notes
-
-    def _other_names(self, text: str, languages: Mapping[str, int]) -> list[Phrase]:
-        """From the vocabulary. A stop word is no name, though it be spelt like one."""
-        commonest = next(iter(languages))
-        phrases = (phrase for name in self._vocabulary.widen(text) for phrase in phrases_of(name, languages))
-        meant = [phrase for phrase in phrases if not all(is_stop_term(term, commonest) for term in phrase)]
-        return meant[:MOST_WIDENINGS]
+        return Plan(request, query, terms, vector, by_meaning, scorer, statistics), notes
 
     def _embed(self, text: str) -> "Vectors | None":
         from gistrank.encoders.embedding import embed_queries
@@ -147,7 +146,7 @@ class Searcher:
         request = plan.request
         retrieval = Retrieval(self.generation, self.settings, plan)
         found = retrieval.by_date() if request.sort == "date" else retrieval.by_relevance()
-        snippets = Snippets(_worth(plan, found)) if request.snippets else None
+        snippets = Snippets(_worth(plan)) if request.snippets else None
         hits = (
             self._hit(rank, placed, snippets) for rank, placed in enumerate(found.page, request.start + 1)
         )
@@ -181,9 +180,8 @@ class Searcher:
         )
 
     def _suggestion(self, plan: Plan, found: Found) -> str | None:
-        words = [phrase[0] for phrase in plan.query.words_only().phrases]
-        fields = found.statistics.values()
-        unknown = fields and any(not any(field.frequencies.get(word) for field in fields) for word in words)
+        typed = set(plan.query.words_only().phrases) - plan.query.other_names
+        unknown = plan.statistics and not all(documents_with(word, plan.statistics) for (word,) in typed)
         doubtful = unknown and (plan.query.words <= SHORT_QUERY or not found.lexical_total)
         if plan.query.text and (doubtful or not found.total):
             return did_you_mean(self.generation, plan.query.text, self.languages())
@@ -198,8 +196,7 @@ class Searcher:
         return tuple(self._vocabulary.facets(None, Filters(ids=frozenset(found.matches)), request.facets))
 
 
-def _worth(plan: Plan, found: Found) -> dict[Phrase, float]:
+def _worth(plan: Plan) -> dict[Phrase, float]:
     """What to highlight. A rarer word weighs more in the choice of a snippet."""
-    frequencies = found.statistics["text"].frequencies if "text" in found.statistics else {}
     phrases = (plan.terms or plan.query).phrases if plan.query.text else ()
-    return {phrase: 1 / math.log(2 + frequencies.get(" ".join(phrase), 0)) for phrase in phrases}
+    return {phrase: 1 / math.log(2 + documents_with(" ".join(phrase), plan.statistics)) for phrase in phrases}

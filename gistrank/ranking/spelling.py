@@ -1,5 +1,6 @@
 """Near spellings of a query's unknown words."""
 
+import math
 from collections.abc import Iterable, Mapping
 
 from gistrank.ranking.column import PROSE
@@ -8,13 +9,15 @@ from gistrank.ranking.snippets import Snippets
 from gistrank.stores.protocol import NO_FILTERS, Generation, Phrase, TermQuery
 from gistrank.text.analysis import tokens
 
-SHORTEST = 4  # nearly every shorter word is within two edits of another
+SHORTEST = 3  # letters of a term; nearly every shorter one is within an edit of another
+TWO_EDITS_FROM = 8  # letters; in a shorter word, one slip is forgiven
 MOST_WORDS = 8  # each costs a look through the index's terms
 SPELLINGS_A_WORD = 8
+EDITS_A_TENFOLD = 0.6  # a word that is fifty times as common is worth one more edit
 
 
 def _correctable(terms: Iterable[str]) -> list[str]:
-    return [term for term in dict.fromkeys(terms) if len(term) >= SHORTEST - 1 and term.isalpha()]
+    return [term for term in dict.fromkeys(terms) if len(term) >= SHORTEST and term.isalpha()]
 
 
 def near_spellings(generation: Generation, query: Query) -> list[Phrase]:
@@ -41,24 +44,28 @@ def did_you_mean(generation: Generation, text: str, languages: Mapping[str, int]
 
 
 def _respelt(generation: Generation, word: str, readings: list[str]) -> str | None:
+    """Nearness counts, and so does commonness: an index holds misspellings of its own."""
     from rapidfuzz.distance import DamerauLevenshtein
 
-    word = word.lower()
+    distance, word = DamerauLevenshtein.distance, word.lower()
+    allowed = 1 if len(word) < TWO_EDITS_FROM else 2
     near: dict[str, int] = {}
-    for term in dict.fromkeys(readings):
-        near |= generation.near_terms(term, 3)
-    options = [
-        (DamerauLevenshtein.distance(word, written), -documents, written)
-        for term, documents in near.items()
-        for written in _as_written(generation, term)
-    ]
-    allowed = 1 if len(word) <= SHORTEST else 2 if len(word) <= 8 else 3
-    return min(options)[2] if options and min(options)[0] <= allowed else None
+    # A slip in an ending keeps the stemmer from cutting it off.
+    for typed in dict.fromkeys([*readings[:2], *([word[:-3]] if allowed > 1 else [])]):
+        near |= generation.near_terms(typed, SPELLINGS_A_WORD)
+    edits = {term: min(distance(typed, term) for typed in readings) for term in near}
+    options = []
+    for term in sorted(near, key=lambda term: min(edits[term], 2) - math.log10(near[term] or 1))[:4]:
+        for written in _as_written(generation, term):
+            if min(slips := distance(word, written), edits[term]) <= allowed:
+                cost = min(slips, edits[term] + 1) - EDITS_A_TENFOLD * math.log10(near[term] or 1)
+                options.append((cost, slips, written))
+    return min(options)[2] if options else None
 
 
 def _as_written(generation: Generation, term: str) -> set[str]:
     """The index knows stems; users are offered words."""
-    ids = generation.match(TermQuery(((term,),), dict.fromkeys(PROSE, 1.0)), NO_FILTERS, 3).ids
+    ids = generation.match(TermQuery(((term,),), dict.fromkeys(PROSE, 1.0)), NO_FILTERS, 8).ids
     finder, words = Snippets({(term,): 1}), set()
     for document in generation.candidates(ids).values():
         for name in PROSE:

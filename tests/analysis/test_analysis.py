@@ -21,11 +21,11 @@ PHRASES = ["quartz", "solar panel", "battery", "wind turbine"]
 TEXTS = ["solar panel battery", "solar panel", "battery", "wind turbine battery"]
 
 
-def entry(id, text, title="", tags=()):
-    tokens = {"title": " ".join(analyze(title, "en")), "text": " ".join(analyze(text, "en"))}
+def entry(id, text, title="", tags=(), lang="en"):
+    tokens = {"title": " ".join(analyze(title, lang)), "text": " ".join(analyze(text, lang))}
     source = {"id": id, "text": text, "tags": list(tags)}
     return Entry(
-        Write(id, 1, False, source), Enrichment(title, text, "en", (), (), tokens, None, np.empty(0))
+        Write(id, 1, False, source), Enrichment(title, text, lang, (), (), tokens, None, np.empty(0))
     )
 
 
@@ -62,6 +62,12 @@ def test_a_phrase_is_scored_whole_and_not_from_a_title_into_the_text():
     ]
     matrix = scored_matrix(entries, ["solar panel", "?"], load_scorer("tfidf", RankingSettings()))
     assert matrix.scores.toarray() == pytest.approx(np.array([[2 * math.log(3), 0, 0], [0, 0, 0]]))
+
+
+def test_a_phrase_is_stemmed_in_each_document_s_own_language():
+    entries = [entry("en", "It did not stop."), entry("de", "Eine Note fehlt.", lang="de")]
+    matrix = scored_matrix(entries, ["note"], load_scorer("count", RankingSettings()))
+    assert [matrix.ids[column] for column in matrix.row(0)[0]] == ["de"]
 
 
 @pytest.mark.parametrize("scorer", BUILT_IN)

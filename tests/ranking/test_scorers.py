@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from gistrank.errors import InputError
 from gistrank.ranking.column import Column
 from gistrank.ranking.lexical import LexicalScores, own_statistics
-from gistrank.ranking.query import Query
+from gistrank.ranking.query import Query, widen
 from gistrank.ranking.scorers.bm25 import stored_lengths
 from gistrank.ranking.scorers.protocol import Part
 from gistrank.ranking.scorers.registry import BUILT_IN, load_scorer
@@ -61,6 +61,31 @@ def test_the_counting_scorers_follow_their_formulas():
     assert scores("count", "red", documents) == [2, 0, 0]
     assert scores("frequency", "red", documents) == [2 / 4, 0, 0]
     assert scores("tfidf", "red", documents) == pytest.approx([2 * math.log(3), 0, 0])
+
+
+def test_bm25f_saturates_a_word_once_over_all_fields():
+    query = Query("red", (("red",),))
+    columns = {
+        "title": column_of(["red", "jay", "cod"]),
+        "text": column_of(["red fox", "red hen", "blue cod"]),
+    }
+    statistics = {name: own_statistics([column], query.phrases) for name, column in columns.items()}
+    found = LexicalScores(
+        load_scorer("bm25f", RankingSettings()), query, columns, statistics, {"title": 0.5, "text": 1}
+    )
+    idf = math.log(1 + 1.5 / 2.5)
+    assert found.total.tolist() == pytest.approx([idf * 4 / 5.2, idf / 2.2, 0])
+    assert [term.field for term in found.explain(0)] == ["title", "text"]
+
+
+def test_a_rare_other_name_does_not_outweigh_the_typed_word():
+    column = column_of(["oil", "oil", "oil", "petroleum"])
+    query = widen(Query("oil", (("oil",),)), [("petroleum",)])
+    statistics = {"text": own_statistics([column], query.phrases)}
+    found = LexicalScores(
+        load_scorer("bm25f", RankingSettings()), query, {"text": column}, statistics, {"text": 1}
+    )
+    assert found.total[3] == found.total[0] > 0
 
 
 def test_a_phrase_has_its_own_frequencies():

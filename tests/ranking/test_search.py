@@ -5,17 +5,18 @@ import pytest
 
 from gistrank.errors import InputError, LimitError, NotFoundError, StoreError
 from gistrank.index import Index
-from gistrank.ranking.request import SearchRequest
+from gistrank.ranking import retrieval
+from gistrank.ranking.request import SORTS, SearchRequest
 from gistrank.ranking.scorers.registry import BUILT_IN
 from gistrank.ranking.search import Searcher
 
 STORY = (
-    "The harbour authority closed the northern quay on Monday after a storm tore two cranes from their rails. "
-    "Nobody was hurt, and ships were sent to the southern basin while engineers inspected the damage."
+    "The harbour authority closed the northern quay on Monday after a storm tore two cranes from their "
+    "rails. Ships were sent to the southern basin while engineers inspected the damage."
 )
 FOLLOW_UP = (
-    "The harbour authority reopened the northern quay on Friday, four days after a storm tore two cranes from "
-    "their rails. Engineers found little damage, and ships have returned from the southern basin."
+    "The harbour authority reopened the northern quay on Friday, four days after a storm tore two cranes "
+    "from their rails. Engineers found little damage, and ships have returned from the southern basin."
 )
 PORTAL = [
     {
@@ -142,6 +143,34 @@ def test_odd_queries_give_an_empty_page_or_a_clear_message(portal):
     assert ids(portal.search(" ".join(f"w{n}" for n in range(255)) + " lithium", mode="lexical")) == [
         "battery"
     ]
+
+
+def test_a_stem_of_another_language_does_not_find_unrelated_words(index):
+    english = [{"id": number, "text": f"Train {number} did not stop.", "lang": "en"} for number in range(5)]
+    german = {"id": "de", "text": "Die Häuser sind alt.", "lang": "de"}
+    index.ingest([*english, german, {"id": "en", "text": "A note was left.", "lang": "en"}])
+    assert ids(index.search("note", mode="lexical")) == ids(index.search('"note"', mode="lexical")) == ["en"]
+    assert ids(index.search("Häusern", mode="lexical")) == ["de"]
+
+
+def test_in_a_large_index_unknown_words_must_come_nearer(portal, monkeypatch):
+    (hit,) = portal.search("electricity storage", mode="semantic", top=1).hits
+    monkeypatch.setenv("GISTRANK_MIN_SIMILARITY", str(hit.score - 0.03))
+    searcher = Searcher(portal.generation, portal.searcher._encoder, portal.vocabulary)
+    requests = [
+        SearchRequest("electricity storage", mode, sort=sort)
+        for mode in ("hybrid", "semantic")
+        for sort in SORTS
+    ]
+    assert all(searcher.search(request).total for request in requests)
+    monkeypatch.setattr(retrieval, "SMALL_INDEX", 1)
+    assert not any(searcher.search(request).total for request in requests)
+
+
+def test_a_suggestion_prefers_a_common_word_to_another_misspelling(index):
+    texts = ["The goverment fell.", *(f"Government statement {number}." for number in range(70))]
+    index.ingest({"text": text} for text in texts)
+    assert index.search("govermen", mode="lexical").suggestion == "government"
 
 
 def test_sorting_by_date_and_browsing(portal):

@@ -73,9 +73,14 @@ class Bm25F(Bm25):
         norms = {name: self._norms(column, statistics[name]) for name, column in columns.items()}
         worth = {name: (1 if name == "text" else SHORT_FIELD_BOOST) / norms[name][0] for name in columns}
         parts: dict[Field, list[Part]] = {name: [] for name in columns}
+        dfs = {
+            phrase: max(of.frequencies.get(" ".join(phrase), 0) for of in statistics.values())
+            for phrase in query.phrases
+        }
+        commonest = max((df for phrase, df in dfs.items() if phrase not in query.other_names), default=0)
         for phrase in query.phrases:
-            term = " ".join(phrase)
-            df = max(of.frequencies.get(term, 0) for of in statistics.values())
+            # A rare other name must not outweigh the word that was typed.
+            term, df = " ".join(phrase), max(dfs[phrase], commonest if phrase in query.other_names else 0)
             idf = _idf(df, documents)
             tfs = {
                 name: columns[name].frequencies(phrase)
