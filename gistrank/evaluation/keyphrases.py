@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import Stemmer
@@ -91,7 +92,7 @@ def labelled(source: Json) -> Labelled:
         raise InputError(f"it has no labels: give it a list named {' or '.join(LABEL_FIELDS)}")
     given = source[name] if isinstance(source[name], list) else parse({"tags": source[name] or []}).tags
     given = [label.get("text") if isinstance(label, dict) else label for label in given]
-    choices = [label if isinstance(label, list) else [label] for label in given]
+    choices: list[list[Any]] = [label if isinstance(label, list) else [label] for label in given]
     if not all(isinstance(choice, str) for label in choices for choice in label):
         raise InputError(f"{name} must be a list of strings")
     if name != "keyphrases_stemmed":

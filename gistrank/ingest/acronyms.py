@@ -12,8 +12,8 @@ _SMALL_WORDS = "oICtTLxc'"  # kinds that need give no letter: Organization "of t
 
 
 def definitions(words: Words) -> Iterator[tuple[int, int, int]]:
-    """(the acronym's place, its expansion's first, past its last) for "long form (LF)" and "LF (long form)"."""
-    plain, at = words.plain, 0
+    """(the acronym's place, its expansion's start and end) for "long form (LF)" and "LF (long form)"."""
+    plain = words.plain
     if "(" not in plain:
         return
     for at in [place for place, word in enumerate(plain) if word == "("]:

@@ -8,18 +8,30 @@ import numpy as np
 
 from gistrank.encoders.tokenizer import Indices
 from gistrank.ingest.acronyms import definitions
-from gistrank.ingest.grammar.lexicon import LIGHT_NOUNS
 from gistrank.ingest.grammar.words import Words, is_full_name
 from gistrank.text.memo import Memo
 
 MAX_WORDS = 5  # as in EmbedRank
 
+# An office ends its run before its holder's name. The second line is for Russian.
 _RUN = re.compile(
-    r"[gdw]?[jnaszPeFHJK](?:(?:(?<!e)|(?!P))[jnaszPeFHJKL])*(?<=[naszPeFHK])"  # an office ends before a name
+    r"[gdw]?[jnaszPeFfHJK](?:(?:(?<!e)|(?!P))[jnaszPeFfHJKL])*(?<=[naszPeFfHK])"
     r"|A*[RG](?:A*G)*|A*Q+"
 )
 _NAME = re.compile(r"P(?<![PL].)P{0,2}(?![PL])|Q(?<!Q.)Q?(?!Q)")
-_HEADS = "naszPeFHKRGQ"
+# Alone, these could tag any text. With a modifier they can name a subject: "finite element method".
+_LIGHT_NOUNS = frozenset(
+    """paper article study result approach method way kind type number part fact case example problem issue
+    time use term level amount total purpose effect reason point need order addition basis range set form area
+    end place detail aspect feature author work role people company official source spokesman statement report
+    plan note quarter period rest intent benefit
+    деятельность участие место член действие проведение человек вопрос проблема ситуация результат часть дело
+    сторона уровень возможность представитель глава
+    性能 技术 方法 方式 特点 发展 作用 影响 应用 过程 重点 意义 内容 条件 水平 效果 专家""".split()
+)
+# With no lexicon, any of these words may be a verb, so the phrase must prove itself by coming twice.
+_UNSURE = re.compile("FF|FP|PF|Pf|ff|fP")
+_HEADS = "naszPeFfHKRGQ"
 # What an occurrence does for its phrase: it only adds to the count, makes it a candidate if there is a second
 # such, or makes it one outright, as part of a run or as a whole run.
 _PART, _IF_REPEATED, _FREE, _WHOLE = range(4)
@@ -58,8 +70,8 @@ def find_candidates(words: Words) -> Candidates:
         acronyms[key] = words.plain[short]
         defined[first, last] = key
 
-    for short, full in _surnames(words):
-        meaning.setdefault(short, full)
+    for surname, full in _surnames(words):
+        meaning.setdefault(surname, full)
 
     numbers: dict[str, int] = {}
     found: list[int] = []
@@ -78,11 +90,10 @@ def find_candidates(words: Words) -> Candidates:
             found += numbers.setdefault(key, len(numbers)), first, last, standing
 
     rows = np.array(found, np.int64).reshape(-1, 4)
-    owner, standing = rows[:, 0], rows[:, 3]
-    admitted = np.bincount(owner[standing == _IF_REPEATED], minlength=len(numbers)) > 1
-    admitted[owner[standing >= _FREE]] = True
-    if words.lang == "en":
-        admitted[[numbers[key] for key in LIGHT_NOUNS.intersection(numbers)]] = False
+    owner, standings = rows[:, 0], rows[:, 3]
+    admitted = np.bincount(owner[standings == _IF_REPEATED], minlength=len(numbers)) > 1
+    admitted[owner[standings >= _FREE]] = True
+    admitted[[numbers[key] for key in _LIGHT_NOUNS.intersection(numbers)]] = False
     rows = rows[admitted[owner]]
     rows[:, 0] = (admitted.cumsum() - 1)[rows[:, 0]]
     kept = list(compress(numbers, admitted.tolist()))
@@ -112,13 +123,15 @@ def _parts_of(run: str) -> list[tuple[int, int, int]]:
 
 def _standing(run: str, start: int, end: int) -> int:
     part, before, after = run[start:end], run[:start][-1:], run[end : end + 1]
-    if part[0] in "gdw" or not part.strip("K"):
+    if part[0] == "f" and start:  # an adjective or a verb after its noun
+        return _PART
+    if part[0] in "gdwfK" or _UNSURE.search(part):
         return _IF_REPEATED
     if before in "gdwK" and after in "K" and "K" not in part:  # also where the run ends: "" is in any string
         return _WHOLE
     if (before and before in "PQL" and part[0] in "PQ") or (after and after in "PQL" and part[-1] in "PQ"):
         return _PART  # of a name
-    if len(part) > 3 and "K" in (part[0], part[-1]):
+    if len(part) > 3 and part[-1] == "K":
         return _IF_REPEATED
     return _PART if len(part) == 1 and part in "nsaze" else _FREE
 

@@ -24,6 +24,8 @@ Features = dict[str, NDArray[Any]]
 _GROUPS = {"en": "english", "zh": "chinese", "ja": "chinese"}
 _SHORT, _LONG = 150, 8000  # words: an abstract and a paper, between which the weights were fitted
 _FADING = 2000  # words, after which an occurrence counts half: a long tail must not bury the opening
+# Beyond the fitted weight. Labels count a wrong tag like any other, but an aside looks worse in print.
+_PASSING = 1.5
 _OPENING = 80  # words
 _LEAD = 250  # words
 
@@ -46,7 +48,7 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
 
     def total(values: Iterable[float]) -> Scores:
         """The sum over each candidate's words."""
-        sums = np.fromiter(values, np.float64, len(kinds)).cumsum()
+        sums: Scores = np.fromiter(values, np.float64, len(kinds)).cumsum()
         return sums[last - 1] - sums[first - 1]
 
     def share(of_occurrences: NDArray[Any]) -> Scores:
@@ -117,7 +119,7 @@ def log_odds(made: Features, lang: str) -> Scores:
     odds: Scores = (
         np.array([weights[name] for name in made]) @ np.array(list(made.values())) + weights["bias"]
     )
-    return odds
+    return odds - _PASSING * made["passing mention"]
 
 
 def signals(made: Features) -> str:

@@ -4,7 +4,6 @@ import logging
 import multiprocessing
 import os
 import zlib
-from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
@@ -54,8 +53,8 @@ def extract(
     readable = _can_read(encoder, found)
     if not readable:
         _say_once(
-            f"Some text is in a language that {encoder.name} cannot read. It is tagged without the model, and "
-            f"search finds it by its words. For more, use --model {MULTILINGUAL_MODEL}"
+            f"{encoder.name} cannot read the language of some text, which is tagged without it, and "
+            f"which search finds by its words. For more, use --model {MULTILINGUAL_MODEL}"
         )
     if method == "embedrank" and readable:
         picks = _by_embedrank(found, prose, encoder, settings)
@@ -117,13 +116,18 @@ def _keyphrases(found: Candidates, picks: Iterator[Pick]) -> Iterator[Keyphrase]
 
 
 def _forms(found: Candidates, index: int) -> list[str]:
-    """A candidate's spellings, the commonest first. Its acronym or surname is none of them."""
+    """A candidate's spellings, the best attested first. Its acronym or surname is none of them."""
     words, spans = found.words, found.spans(index)
     if len(spans) == 1:
         return [words.phrase(*spans[0])]
-    own = (span for span in spans if "".join(words.keys[span[0] : span[1]]) == found.keys[index])
-    counts = Counter([words.phrase(*span) for span in list(islice(own, _FORMS_SEEN)) or spans[:1]])
+    votes: dict[str, float] = {}
+    wholes = found.whole[found.earliest[index] :][:_FORMS_SEEN].tolist()
+    for (first, last), whole in zip(spans, wholes, strict=False):
+        if "".join(words.keys[first:last]) == found.keys[index]:
+            form = words.phrase(first, last)
+            # As part of a name, a word has the name's capitals.
+            votes[form] = votes.get(form, 0) + (1 if whole else 1 / _FORMS_SEEN)
     forms: dict[str, str] = {}
-    for form in sorted(counts, key=counts.__getitem__, reverse=True):
+    for form in sorted(votes, key=votes.__getitem__, reverse=True):
         forms.setdefault(form.lower(), form)
-    return list(forms.values())
+    return list(forms.values()) or [words.phrase(*spans[0])]

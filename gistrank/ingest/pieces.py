@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -37,6 +36,8 @@ class Pieces:
         return unit(weights @ self._encoder.token_vectors(ids))
 
 
-@cache
+_by_model: dict[str, Pieces] = {}
+
+
 def pieces_of(encoder: Encoder) -> Pieces:
-    return Pieces(encoder)
+    return _by_model.get(encoder.name) or _by_model.setdefault(encoder.name, Pieces(encoder))

@@ -20,7 +20,8 @@ _DATELINE = re.compile(
     r"(?:[A-Z][\w .,/'-]{0,50})?\([A-Z][\w .-]{1,30}\) ?[-–—_]{1,2} ?|[A-Z][A-Z .,]{3,30} [-–—]{1,2} "
 )
 _BACK_MATTER = re.compile(
-    r"(?:\d+\.? )?(?:Appendi(?:x|ces)|APPENDI(?:X|CES)|Annex|Bibliography|BIBLIOGRAPHY|REFERENCES)(?: [A-Z\d]{1,3})?(?:[.:]|: .{0,60})?"
+    r"(?:\d+\.? )?(?:Appendi(?:x|ces)|APPENDI(?:X|CES)|Annex|Bibliography|BIBLIOGRAPHY|REFERENCES)"
+    r"(?: [A-Z\d]{1,3})?(?:[.:]|: .{0,60})?"
 )
 _DIGITS = re.compile(r"\d+")
 _LEAST_BODY = 80  # characters; with fewer before its heading, an appendix is the document
@@ -51,7 +52,7 @@ def read_prose(title: str, text: str) -> Prose:
             break
         if number < _DATELINE_WITHIN and (dateline := _DATELINE.match(text, start, end - 1)):
             start = dateline.end()
-        # A running head, or a log's line with other figures, is one piece of evidence however often it stands.
+        # A running head, or a log's line with other figures, counts once however often it stands.
         if number >= _REPEATS_FROM:
             if (pattern := _DIGITS.sub("", text[start:end])) in seen:
                 continue

@@ -20,14 +20,14 @@ _LEANS_BACK = re.compile(
 
 
 def key_sentences(prose: Prose, reading: Reading, top: int, diversity: float) -> list[str]:
-    """EmbedRank over the sentences' vectors, in the order picked; the first few where the model reads none."""
+    """EmbedRank over the sentences' vectors, in the order picked; the first few if the model reads none."""
     numbers: dict[str, int] = {}
     for number, (start, end) in enumerate(prose.sentences):
         if number >= prose.title_sentences and end - start <= _LONGEST:
             numbers.setdefault(" ".join(prose.text[start:end].split()), number)
     texts = [text for text in numbers if _bytes(text) >= _SHORTEST] or list(numbers)
-    readable = reading.sentences.any(axis=1)
-    known = [text for text in texts if readable[numbers[text]]]
+    readable = set(np.flatnonzero(reading.sentences.any(axis=1)).tolist())
+    known = [text for text in texts if numbers[text] in readable]
     if 2 * len(known) <= len(texts):
         return texts[:top]
     prior = (

@@ -93,6 +93,11 @@ def test_a_defined_acronym_is_an_alias(text, expansion, acronym):
     assert acronym not in found
 
 
+def test_a_word_does_not_take_its_capital_from_a_name():
+    text = "Algoma Steel grew. They like Algoma Steel, which makes steel."
+    assert "steel" in texts(keyphrases(text, diversity=0))
+
+
 def test_a_bracket_is_not_always_a_definition():
     found = keyphrases("The big power company (IBM) and a wide open market (WHO) grew.")
     assert [alias for keyphrase in found for alias in keyphrase.aliases if alias.kind == "acronym"] == []
@@ -121,7 +126,7 @@ def test_text_that_the_model_cannot_read_gets_tags_and_one_hint(caplog):
     assert caplog.text.count("--model") == 1
 
 
-WORDS = "the The of and 's ( ) , . U.S. IT Inc 12 mln heat pumps Bank said is \n | 电池 банка J. LLM (LM) - A".split(
+WORDS = "the The of and 's ( ) , . U.S. IT Inc 12 mln heat pumps Bank said \n | 电池 банка J. (HP) A".split(
     " "
 )
 

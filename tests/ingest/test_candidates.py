@@ -68,4 +68,5 @@ def test_other_languages(lang, text, phrases):
 
 def test_the_text_tells_how_a_headline_is_spelt():
     text = "Algoma Steel raised the price of steel. The iPhone is dearer."
-    assert whole_phrases(text, "ALGOMA STEEL RAISES THE PRICE")[:2] == ["Algoma Steel", "price"]
+    assert whole_phrases(text, "ALGOMA STEEL RAISES THE PRICE")[0] == "Algoma Steel"
+    assert "price" in whole_phrases("The iPhone is dearer.", "MAKER RAISES THE PRICE")

@@ -14,7 +14,7 @@ _OPENERS = frozenset('"“`‘:•*—–')
 _LONGEST_ACRONYM = 6
 _FIRMS = frozenset("inc corp ltd plc co".split())
 _INSTITUTIONS = frozenset(
-    "Bank Board Church Council Court Department Gulf House Institute Ministry Museum Office University".split()
+    "Bank Board Church Council Court Department Gulf House Institute Ministry Museum University".split()
 )
 _AFTER_A_NAME = frozenset("said says announced told reported 's ’s".split())
 
@@ -28,7 +28,7 @@ _TITLE = re.compile(r"\.(?:[fpqUM]*C){2}[CfpqUM]*(?=\.)")
 
 
 def natural_case(words: list[str], lang: str, titled: bool) -> list[str]:
-    """The words as they would stand in the middle of a plain sentence. The rest of the text is the witness."""
+    """The words as they would stand in the middle of a sentence. The rest of the text is the witness."""
     shapes = "".join(map(_shapes.__getitem__, words))
     doubtful = {found.start() for found in _FIRST.finditer(shapes)}
     for found in _SHOUTED.finditer(shapes) if "U" in shapes or "W" in shapes else ():
@@ -70,12 +70,12 @@ def natural_case(words: list[str], lang: str, titled: bool) -> list[str]:
 def _recased(word: str, following: str, in_name: bool, seen: set[str], lang: str) -> str:
     lower = word.lower()
     capital = word if not word.isupper() else word.title()
-    if word in seen and word.isupper():
+    if word in seen and word.isupper() and word.isalpha():
         return word
     if lang == "en" and lexicon.is_function_word(lower) and word != "US":
         names = in_name and (word in seen or word in ("New", "First", "Great", "The"))
         return word if names else lower
-    if lower in stop_words(lang) and word != "US":
+    if lower.rstrip("'’") in stop_words(lang) and word != "US":
         return lower
     if in_name and lang == "en" and (lexicon.english_kind(lower) not in "IrVgdq" or word == "United"):
         return word
@@ -101,7 +101,7 @@ def _shape(word: str) -> str:
         return "l" if len(word) > 4 or not lexicon.is_function_word(word) else "f"
     if not word[0].isalpha():
         return "q" if word in _OPENERS else "p"
-    if word.isupper() and len(word) > 1:
+    if word.isupper() and len(word.rstrip("'’")) > 1:
         return "W" if len(word) > _LONGEST_ACRONYM and word.isalpha() else "U"
     if word.istitle() or (word[0].isupper() and word[1:].islower()):
         return "C" if len(word) > 1 or word in "AIВСКОУЯАИ" else "M"

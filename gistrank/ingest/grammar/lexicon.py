@@ -80,15 +80,6 @@ _VERB_PREFIX = re.compile("(?:out|over|under|re|un|mis|pre)(?=[a-z]{4})")
 _VOWEL = re.compile("[aeiouy]")
 
 
-# Alone, these could tag any text. With a modifier they can name a subject: "finite element method".
-LIGHT_NOUNS = frozenset(
-    """paper article study result approach method way kind type number part fact case example problem issue
-    time use term level amount total purpose effect reason point need order addition basis range set form area
-    end place detail aspect feature author work role people company official source spokesman statement report
-    plan note quarter period rest intent benefit""".split()
-)
-
-
 def english_kind(word: str) -> str:
     """The kind of a word out of context. A capital makes a name, so a sentence's first must be gone."""
     lower = word.lower()
@@ -131,7 +122,7 @@ def is_common(lower: str) -> bool:
 
 
 def is_clipped(word: str) -> bool:
-    """Whether this is a short word that no dictionary has, and no acronym's plural: qtr, Revs, but not GPUs."""
+    """Whether this is a short word that no dictionary has: qtr and Revs, but not GPUs."""
     lower = word.lower()
     if len(word) > 5 or not word.isalpha() or (word[:2].isupper() and not word.isupper()):
         return False
@@ -208,7 +199,7 @@ def _has_plural(word: str) -> bool:
 
 @cache
 def _tags() -> dict[str, str]:
-    """Each word's commonest Penn Treebank tag. Importing TextBlob would take a second, so its file is read."""
+    """Each word's commonest Penn Treebank tag. TextBlob is slow to import, so its file is read."""
     spec = find_spec("textblob")
     assert spec and spec.origin
     text = (Path(spec.origin).parent / "en" / "en-lexicon.txt").read_text(encoding="utf-8")

@@ -47,8 +47,8 @@ def _is_link(words: list[str], kinds: str, at: int) -> bool:
         )
     if kinds[at] == "'":
         owns = before.lower() in _OWNERS or (kinds[at - 1] == "P" and after in _EPONYMS)
-        firm = _FIRM.match(kinds, at - 1) and is_common(before.lower())  # Moody's Investors Service Inc
-        return bool(owns or firm) and kinds[at + 1] in "nasP"
+        firm = bool(_FIRM.match(kinds, at - 1)) and is_common(before.lower())  # Moody's Investors Service Inc
+        return (owns or firm) and kinds[at + 1] in "nasP"
     return word in _PARTICLES
 
 

@@ -49,7 +49,8 @@ def nominative(words: list[str], kinds: str) -> list[str]:
     if at == len(words) or kinds[at] not in "RGQ":
         return words
     head = _head(words[at], words[at - 1] if at else None, kinds[at] == "Q")
-    if head is None:
+    # The dictionary guesses at foreign names, and takes Илон for a plural.
+    if head is None or (kinds[at] == "Q" and not at and head.tag.number == "plur"):
         return words
     number = head.tag.number or "sing"
     gender = {head.tag.gender} if number == "sing" and head.tag.gender else set()
@@ -60,6 +61,7 @@ def nominative(words: list[str], kinds: str) -> list[str]:
     if "Name" in head.tag:  # a surname follows its first name's case
         for place in range(at + 1, len(words)):
             nouns = [parse for parse in _parses[words[place]] if parse.tag.gender == head.tag.gender]
+            nouns.sort(key=lambda parse: "Surn" not in parse.tag)
             if kinds[place] == "Q" and nouns:
                 changed[place] = _inflected(words[place], nouns[0], {"nomn", "sing"})
     return changed

@@ -61,7 +61,7 @@ class Words:
 
     def nouns_and_adjectives(self) -> str:
         return " ".join(
-            word for word, kind in zip(self.plain, self.kinds, strict=True) if kind in "jwnaszPeFHJARGQ"
+            word for word, kind in zip(self.plain, self.kinds, strict=True) if kind in "jwnaszPeFfHJARGQ"
         )
 
     def starts(self, text: str) -> list[int]:
@@ -89,10 +89,9 @@ def read_words(text: str, sentences: Sequence[tuple[int, int]], lang: str, title
     plain = natural_case(written, lang, titled)
     kinds = "".join(map(kind.__getitem__, plain))
     kinds = english.resolve(plain, kinds) if latin_language(lang) == "en" else kinds
-    if "U" in kinds:
+    if "U" in kinds or "E" in kinds or "K" in kinds:
         kinds = chinese.resolve(kinds)
-    if lang not in ("en", "ru", "zh"):
-        kinds = generic.resolve(kinds)
+    kinds = generic.resolve(kinds, lang)
     return Words(lang, written, plain, kinds, list(map(key.__getitem__, plain)))
 
 
