@@ -3,8 +3,9 @@
 The model's cosine cannot: it rates a follow-up closer than a copy under a new headline.
 """
 
-from collections.abc import Sequence
-from functools import cache
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -18,8 +19,13 @@ RESEMBLANCE = 0.8  # shared shingles / all shingles; a byline or a mended word s
 SHORT_TEXT, SHORT_RESEMBLANCE = 20, 0.9
 # Only hits whose sketches are this alike are compared. Copies' sketches reach 0.89, give or take 0.02.
 SUSPECT_COSINE = 0.75
+MOST_SUSPECTS = 4  # the likeliest originals of one hit, so that reports on one template cost little
 _SKETCH_BITS = 7
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)  # any large odd numbers
+
+TermsOf = Callable[
+    [int], tuple[str, str]
+]  # a hit's row -> its title's and its text's terms, joined by spaces
 
 
 class _Print:
@@ -35,31 +41,33 @@ class _Print:
         ):
             return False
         # A daily report or a correction keeps the words, and changes the figures.
-        return not (self._has_figure_beyond(other) and other._has_figure_beyond(self))
+        return self.figures <= other.figures or other.figures <= self.figures
 
-    def _has_figure_beyond(self, other: "_Print") -> bool:
-        return any(term[0].isdigit() for term in set(self.terms).difference(other.terms))
+    @cached_property
+    def figures(self) -> Counter[str]:
+        return Counter([term for term in self.terms if term[0].isdigit()])
 
 
-def fold_copies(rows: list[int], titles: Sequence[str], texts: Sequence[str]) -> dict[int, list[int]]:
-    """Each of the rows that is no copy of an earlier one -> its copies. Hits are given as joined terms."""
-    short = [texts[row].count(" ", 0, 50 * SHORT_TEXT) < SHORT_TEXT - 1 for row in rows]
-    compared = [
-        f"{titles[row]} {texts[row]}".strip() if brief else texts[row]
-        for row, brief in zip(rows, short, strict=True)
-    ]
-    print_of = cache(lambda at: _Print(compared[at], SHORT_RESEMBLANCE if short[at] else RESEMBLANCE))
+def fold_copies(rows: list[int], terms_of: TermsOf) -> dict[int, list[int]]:
+    """Each of the rows that is no copy of an earlier one -> its copies."""
+    compared, needed = [], []
+    for title, text in map(terms_of, rows):
+        short = text.count(" ", 0, 50 * SHORT_TEXT) < SHORT_TEXT - 1
+        compared.append(f"{title} {text}".strip() if short else text)
+        needed.append(SHORT_RESEMBLANCE if short else RESEMBLANCE)
+    print_of = cache(lambda place: _Print(compared[place], needed[place]))
     sketches = _sketches(compared)
-    later, earlier = np.divmod(np.flatnonzero(sketches @ sketches.T >= SUSPECT_COSINE), len(rows))
-    originals: dict[int, int] = {}
-    for place, other in zip(later[earlier < later].tolist(), earlier[earlier < later].tolist(), strict=True):
-        if place in originals or other in originals:
-            continue
-        if compared[place] == compared[other] or print_of(place).is_copy_of(print_of(other)):
-            originals[place] = other
-    folded: dict[int, list[int]] = {row: [] for place, row in enumerate(rows) if place not in originals}
-    for place, other in originals.items():
-        folded[rows[other]].append(rows[place])
+    alike = np.tril(sketches @ sketches.T, -1)
+    folded: dict[int, list[int]] = {row: [] for row in rows}
+    for place in np.flatnonzero(alike.max(axis=1) >= SUSPECT_COSINE).tolist():
+        for other in np.argsort(-alike[place, :place], kind="stable")[:MOST_SUSPECTS].tolist():
+            if alike[place, other] < SUSPECT_COSINE:
+                break
+            if compared[place] == compared[other] or print_of(place).is_copy_of(print_of(other)):
+                folded[rows[other]].append(rows[place])
+                del folded[rows[place]]
+                alike[:, place] = 0  # a copy is no one's original
+                break
     return folded
 
 

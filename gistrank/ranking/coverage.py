@@ -44,7 +44,8 @@ class Coverage:
         likeness: Scores = np.maximum(self._subjects.dot(self._subjects[row]), 0)
         if self._plain is not None:
             likeness += (1 - (len(likeness) / FEW) ** 2) * (self._plain[row] - likeness)
-        return np.asarray(np.minimum(likeness, 1 - _TINY))
+        likeness[likeness > 1 - _TINY] = 1 - _TINY
+        return likeness
 
     def order(self, relevance: Scores, diversity: float, words: int) -> Iterator[int]:
         """`relevance` falls from 1. In logarithms, the product is MMR's difference."""

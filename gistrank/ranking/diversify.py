@@ -1,14 +1,14 @@
 """The order in which scored hits are shown, for search and for reranking alike."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
 
 from gistrank.mmr import Scores
-from gistrank.ranking.copies import fold_copies
+from gistrank.ranking.copies import TermsOf, fold_copies
 from gistrank.ranking.coverage import Coverage, unit_rows
 from gistrank.ranking.results import Explanation
 from gistrank.ranking.textbook import textbook_mmr
@@ -58,8 +58,7 @@ def by_relevance(scores: Scores, count: int) -> Arrangement:
 def diversified(
     scores: Scores,
     vectors: Vectors,
-    titles: Sequence[str],
-    texts: Sequence[str],
+    terms_of: TermsOf,
     *,
     count: int,
     diversity: float,
@@ -68,17 +67,16 @@ def diversified(
 ) -> Arrangement:
     """The first `count` of one ordering that does not depend on `count`.
 
-    `vectors` has a unit row a hit, or zeros where there is none; `titles` and `texts` hold their terms,
-    joined by spaces. `words` is the query's length.
+    `vectors` has a unit row a hit, or zeros where there is none. `words` is the query's length.
     """
     count = min(count, len(scores))
-    relevance, vectors = share_of_best(scores), _filled(vectors, titles, texts)
+    relevance, vectors = share_of_best(scores), _filled(vectors, terms_of)
     if diversifier == "textbook":
         order = textbook_mmr(relevance, vectors, diversity, count)
         picked = vectors[order]
         return Arrangement(order, len(scores), scores, {}, len(order), lambda at: picked[:at] @ picked[at])
     ranked = np.argsort(-scores, kind="stable").tolist()
-    copies, rest = fold_copies(ranked[:MOST_COMPARED], titles, texts), ranked[MOST_COMPARED:]
+    copies, rest = fold_copies(ranked[:MOST_COMPARED], terms_of), ranked[MOST_COMPARED:]
     kept = list(copies)
     coverage = Coverage(vectors[kept])
     picks = list(islice(coverage.order(relevance[kept], diversity, words), count))
@@ -94,13 +92,13 @@ def diversified(
     )
 
 
-def _filled(vectors: Vectors, titles: Sequence[str], texts: Sequence[str]) -> Vectors:
+def _filled(vectors: Vectors, terms_of: TermsOf) -> Vectors:
     """Hits that the model cannot read are compared by their terms, hashed into a vector."""
     blank = np.flatnonzero(~vectors.any(axis=1)).tolist()
     if not blank:
         return vectors
     vectors = vectors.copy()
     for row in blank:
-        for code in {zlib.crc32(term.encode()) for term in f"{titles[row]} {texts[row]}".split()}:
+        for code in {zlib.crc32(term.encode()) for term in " ".join(terms_of(row)).split()}:
             vectors[row, (code >> 1) % vectors.shape[1]] += 1 if code & 1 else -1
     return unit_rows(vectors)

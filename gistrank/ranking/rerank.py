@@ -1,6 +1,7 @@
 """Scoring and diversifying hits from any engine."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -70,8 +71,7 @@ def rerank(
         found = diversified(
             scores,
             _vectors(fields, model),
-            [" ".join(_WORD.findall(hit["title"].lower())) for hit in fields],
-            [" ".join(_WORD.findall(hit["text"].lower())) for hit in fields],
+            lambda row: (_words(fields[row]["title"]), _words(fields[row]["text"])),
             count=top,
             diversity=diversity,
             diversifier=diversifier,
@@ -121,6 +121,11 @@ def read_hit(hit: Mapping[str, Any], number: int) -> Json:
     return fields | {"id": number if fields["id"] is None else fields["id"]}
 
 
+def _words(text: str) -> str:
+    """Enough to tell copies by, and far quicker than analysis."""
+    return " ".join(_WORD.findall(text.lower()))
+
+
 def _all_or_none(fields: Sequence[Json], name: str) -> list[Any]:
     values = [hit[name] for hit in fields if hit[name] is not None]
     if values and len(values) < len(fields):
@@ -132,11 +137,8 @@ def _all_or_none(fields: Sequence[Json], name: str) -> list[Any]:
 def _given_scores(fields: Sequence[Json]) -> Scores:
     scores = _all_or_none(fields, "score")
     for number, score in enumerate(scores, 1):
-        if (
-            isinstance(score, bool)
-            or not isinstance(score, int | float | np.number)
-            or not abs(score) < 1e308
-        ):
+        is_number = isinstance(score, int | float | np.number) and not isinstance(score, bool)
+        if not is_number or not abs(score) <= sys.float_info.max:
             raise InputError(f"hit {number}: score must be a finite number, not {score!r:.60}")
     return np.array(scores, float) if scores else np.arange(1.0, len(fields) + 1) ** -RANK_DECAY
 

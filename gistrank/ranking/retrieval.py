@@ -214,8 +214,7 @@ class Retrieval:
         return diversified(
             scored.scores,
             scored.vectors,
-            [document.tokens.get("title", "") for document in documents],
-            [document.tokens.get("text", "") for document in documents],
+            lambda row: (documents[row].tokens.get("title", ""), documents[row].tokens.get("text", "")),
             count=request.stop,
             diversity=diversity,
             diversifier=request.diversifier,

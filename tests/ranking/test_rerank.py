@@ -100,6 +100,18 @@ def test_copies_fold_but_not_a_report_with_other_figures_nor_a_stock_text():
     assert found == {"a": ["copy"], "next day": None, "x": None, "y": None}
 
 
+def test_a_copy_is_found_among_many_reports_on_one_template():
+    hits = [{"id": number, "text": REPORT.format(number), "vector": [1, number]} for number in range(300)]
+    found = rerank("bank", [*hits, hits[207] | {"id": "copy"}], top=400)
+    assert len(found) == 300
+    assert {hit["id"]: hit["copies"] for hit in found if "copies" in hit} == {207: ["copy"]}
+
+
+def test_hits_that_the_model_cannot_read_are_told_apart_by_their_words():
+    texts = ["ключ от двери и замок", "ключ от двери потерян", "ключ бьёт из земли в лесу"]
+    assert [hit["text"] for hit in rerank("ключ", [{"text": text} for text in texts], top=2)] == texts[::2]
+
+
 def test_opensearch_s_hits_are_read_as_they_are_and_keep_their_keys():
     hits = [{"_id": id, "_score": 1.0, "_source": {"Body": text}} for id, text in TEXTS.items()]
     (best,) = rerank("squeezes", hits, top=1, scorer="bm25")
