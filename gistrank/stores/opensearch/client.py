@@ -81,7 +81,7 @@ class Client:
     def find(self, method: str, path: str, body: Json | None = None, **parameters: Any) -> Any:
         """As `request`, but None where there is no such index."""
         found = self._unless_missing(method, path, body, **parameters)
-        # A cluster that is starting denies having any index. Asked for statistics, it says that it is not ready.
+        # A cluster that is starting denies having any index. Only some requests say that it is not ready.
         if found is None and self._unless_missing("GET", f"/{path.split('/')[1]}/_stats/docs"):
             return self._unless_missing(method, path, body, **parameters)
         return found
