@@ -2,7 +2,7 @@
 
     relevance ^ exponent * ((1 - sqrt(d)) * prior + sqrt(d) * support) * product of (1 - d * likeness)
 
-over the earlier picks; the first pick is the most relevant hit. docs/ranking.md gives the reasons.
+over the earlier picks. The first is the most relevant hit. docs/ranking.md gives the reasons.
 The constants were chosen on AMBIENT, Cranfield and SciFact, each from a range of values that did as well.
 """
 
@@ -15,7 +15,7 @@ from gistrank.records import Vectors
 
 NEIGHBOURS = 3  # whose similarity is a hit's support
 PRIOR_RANKS = 10  # the prior is 1 / sqrt(1 + rank / this)
-EXPONENT_A_WORD = 3.5  # the exponent is this * (1 - d) * (the query's words - 1/2)
+EXPONENT_A_WORD = 5  # the exponent is this * (1 - d) * (the query's words - 2/3)
 FULL_POOL = 50  # among fewer hits even a common meaning may stand alone, so support counts for less
 FEW = 25  # the mean of fewer hits is their commonest subject and not the query's, so plain cosines take over
 _TINY = 1e-6
@@ -41,23 +41,23 @@ class Coverage:
 
     def likeness(self, row: int) -> Scores:
         """Of every hit to this one, from 0 to 1."""
-        likeness: Scores = np.maximum(self._subjects.dot(self._subjects[row]), 0)
+        likeness = np.maximum(self._subjects.dot(self._subjects[row]), 0)
         if self._plain is not None:
             likeness += (1 - (len(likeness) / FEW) ** 2) * (self._plain[row] - likeness)
-        likeness[likeness > 1 - _TINY] = 1 - _TINY
-        return likeness
+        return np.asarray(np.minimum(likeness, 1 - _TINY), float)
 
     def order(self, relevance: Scores, diversity: float, words: int) -> Iterator[int]:
         """`relevance` falls from 1. In logarithms, the product is MMR's difference."""
         prior = (1 + np.arange(len(relevance)) / PRIOR_RANKS) ** -0.5
         standing = prior + diversity**0.5 * (self.support - prior)
-        exponent = EXPONENT_A_WORD * (1 - diversity) * (max(words, 1) - 0.5)
+        exponent = EXPONENT_A_WORD * (1 - diversity) * (max(words, 1) - 2 / 3)
         worth = exponent * np.log(np.maximum(relevance, _TINY)) + np.log(np.maximum(standing, _TINY))
         worth[0] = 1
         lost = np.zeros(len(relevance))
 
         def lost_after(pick: int) -> Scores:
-            return np.subtract(lost, np.log1p(-diversity * self.likeness(pick)), out=lost)
+            lost[:] -= np.log1p(-diversity * self.likeness(pick))
+            return lost
 
         return mmr(worth, lost_after, 0.5)
 

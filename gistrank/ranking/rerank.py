@@ -26,7 +26,7 @@ from gistrank.settings import DEFAULT_MODEL, Settings
 from gistrank.text.analysis import analyze
 from gistrank.text.languages import identify
 
-RANK_DECAY = 0.1  # hits with no scores get rank ^ -this, which falls about as engines' scores do
+RANK_DECAY = 0.15  # hits with no scores get (1 + place / 10) ^ -this: the order, and little else
 _QUERY_SAMPLE = 2000  # characters: enough to tell that a query is long
 _WORD = re.compile(r"[^\W\u3040-\u9fff]+|\w")  # Chinese and Japanese go by characters
 _NAMES = {
@@ -140,7 +140,7 @@ def _given_scores(fields: Sequence[Json]) -> Scores:
         is_number = isinstance(score, int | float | np.number) and not isinstance(score, bool)
         if not is_number or not abs(score) <= sys.float_info.max:
             raise InputError(f"hit {number}: score must be a finite number, not {score!r:.60}")
-    return np.array(scores, float) if scores else np.arange(1.0, len(fields) + 1) ** -RANK_DECAY
+    return np.array(scores, float) if scores else (1 + np.arange(len(fields)) / 10) ** -RANK_DECAY
 
 
 def _vectors(fields: Sequence[Json], model: str | None) -> Vectors:
