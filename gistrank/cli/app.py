@@ -4,7 +4,6 @@ import logging
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -30,8 +29,7 @@ for name in (
     "upkeep",
     "serve",
 ):
-    if find_spec(f"gistrank.cli.{name}"):
-        app.add_typer(import_module(f"gistrank.cli.{name}").commands)
+    app.add_typer(import_module(f"gistrank.cli.{name}").commands)
 
 
 class _Notes(logging.Handler):

@@ -32,7 +32,7 @@ def ingest(
 
     _check_wait(queue, wait)
     with Index(store, broker=broker, model=model) as index:
-        records = read(paths, pairs(field))
+        records = read(paths, pairs(field), index.settings)
         if queue:
             from gistrank.cli.queue import submit
             from gistrank.indexing.accepting import accept_all
@@ -57,7 +57,7 @@ def get(id: str, store: StoreOption = None, as_json: JsonOption = False) -> None
 
 @commands.command()
 def delete(
-    ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    ids: Annotated[list[str], typer.Argument(metavar="ID")],
     version: Annotated[int | None, typer.Option(help="For ids that their sender versions.")] = None,
     queue: QueueOption = False,
     wait: WaitOption = False,

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-Paths = Annotated[list[str], Argument(metavar="PATH...", help="Files, folders, or - for standard input.")]
+Paths = Annotated[list[str], Argument(metavar="PATH", help="Files, folders, or - for standard input.")]
 StoreOption = Annotated[
     str | None,
     Option(

@@ -19,7 +19,7 @@ vocabulary = typer.Typer(help="List and edit the portal's tags.", no_args_is_hel
 commands.add_typer(vocabulary, name="vocabulary")
 
 TagArgument = Annotated[str, typer.Argument(metavar="TAG", help="A label, an alias or a slug.")]
-TagsArgument = Annotated[list[str], typer.Argument(metavar="TAG...", help="Labels, aliases or slugs.")]
+TagsArgument = Annotated[list[str], typer.Argument(metavar="TAG", help="Labels, aliases or slugs.")]
 MinCountOption = Annotated[
     int | None, typer.Option(min=1, help="Documents that a tag needs to be published.", show_default="2")
 ]
