@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from gistrank.cli.options import BrokerOption, FieldOption, JsonOption, ModelOption, Paths, StoreOption, pairs
-from gistrank.cli.output import print_json, print_rejection
+from gistrank.cli.output import note, print_json, print_rejection
 from gistrank.cli.progress import conclude, progress_bar
 from gistrank.errors import InputError, NotFoundError
 
@@ -77,6 +77,9 @@ def delete(
             deletes = [Accepted(id_, accept_delete(id_, version, index.settings)) for id_ in ids]
             submit(index, deletes, wait=wait, as_json=as_json)
             return
+        for id_ in ids:
+            if not index.get(id_):
+                note(f"{id_}: no such document; the delete is kept, in case its write is still on the way")
         report = index.delete(*ids, version=version)
     for rejection in report.rejected + report.conflicts:
         print_rejection(rejection)

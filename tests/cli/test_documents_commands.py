@@ -42,6 +42,7 @@ def test_ingest_get_export_and_delete(cli, tmp_path, location):
     assert export.records == cli("get", "a", env=env).records
     assert cli("ingest", "-", stdin=export.stdout, env=env).stdout == "1 unchanged\n"
     assert cli("delete", "a", env=env).stdout == "1 deleted\n"
+    assert "typo: no such document" in cli("delete", "typo", env=env).stderr
     assert "no document 'a'" in cli("get", "a", status=2, env=env).stderr
 
 
