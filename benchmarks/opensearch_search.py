@@ -27,7 +27,7 @@ from gistrank.index import Index
 from gistrank.settings import DEFAULT_MODEL
 from scripts.servers import OpenSearch
 
-STORIES, QUERIES, ROUNDS, WARM_UP_ROUNDS = 3000, 50, 7, 6
+STORIES, QUERIES, ROUNDS, WARM_UP_ROUNDS = 3000, 50, 7, 14
 TOP, POOL = 10, 100
 NATIVE_MMR = {
     "cluster.search.enabled_system_generated_factories": "[mmr_over_sample_factory, mmr_rerank_factory]"

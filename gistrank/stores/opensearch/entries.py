@@ -4,7 +4,8 @@ All that ranking needs of a document is packed in one binary field, its card. Th
 values as it is, where `_source` would have to be decompressed, parsed and filtered for each hit. A card is:
 
     4 bytes    n, the number of vectors, little-endian
-    n vectors  little-endian float32: the document's, then its passages', left out if the only one equals it
+    n vectors  the document's, then its passages', left out if the only one equals it; each value times 32,767
+               as a little-endian int16, which moves a cosine by about 0.00001
     the rest   JSON in UTF-8: [title, text, url, published, lang, tags, tokens]
 """
 
@@ -22,7 +23,7 @@ from gistrank.stores.opensearch.client import encode
 from gistrank.stores.protocol import Candidate
 
 ENTRY_FIELDS = "sender_versioned,version,source,details,card,facets,key_sentences"
-_FLOAT = np.dtype("<f4")
+_SHORT, _SHORT_SCALE = np.dtype("<i2"), 32767
 # A cosine ignores scale, and whole numbers are several times as quick to write and read as floats.
 _VECTOR_SCALE = 1e6
 
@@ -77,7 +78,8 @@ def to_entry(id_: str, document: Json, dimension: int) -> Entry:
     write = Write(id_, document["version"], document["sender_versioned"], source)
     if source is None:
         return Entry(write)
-    rows, (title, text, url, published, lang, tags, tokens) = _unpack(document["card"], dimension)
+    packed, (title, text, url, published, lang, tags, tokens) = _unpack(document["card"], dimension)
+    rows = _vectors(packed, dimension)
     details = json.loads(document["details"])
     enrichment = Enrichment(
         title=title,
@@ -87,18 +89,22 @@ def to_entry(id_: str, document: Json, dimension: int) -> Entry:
         key_sentences=tuple(document.get("key_sentences", ())),
         tokens=tokens,
         vector=rows[0] if len(rows) else None,
-        passages=_passages(rows),
+        passages=rows[1:] if len(rows) > 1 else rows,
         extra=details["extra"],
     )
     return Entry(write, enrichment, details["fingerprint"], url, published, tags, document.get("facets", {}))
 
 
 def to_candidates(cards: Mapping[str, str], dimension: int, vector: "Vectors | None") -> dict[str, Candidate]:
-    found = {}
-    for id_, card in cards.items():
-        rows, (title, text, url, published, lang, tags, tokens) = _unpack(card, dimension)
-        own = rows[0] if len(rows) else None
-        similarity = None if own is None or vector is None else max(_passages(rows).dot(vector).tolist())
+    unpacked = [_unpack(card, dimension) for card in cards.values()]
+    rows = _vectors(b"".join(packed for packed, _ in unpacked), dimension)
+    # Row by row: a matrix product may round equal rows differently, and copies must tie.
+    cosines = [] if vector is None else np.vecdot(rows, vector).tolist()
+    found, end = {}, 0
+    for id_, (packed, (title, text, url, published, lang, tags, tokens)) in zip(cards, unpacked, strict=True):
+        start, end = end, end + len(packed) // (_SHORT.itemsize * dimension)
+        own = rows[start] if packed else None
+        similarity = max(cosines[start + 1 : end] or cosines[start:end], default=None)
         found[id_] = Candidate(id_, title, text, url, published, tags, tokens, own, similarity, lang)
     return found
 
@@ -109,15 +115,16 @@ def _pack(entry: Entry, enrichment: Enrichment) -> str:
         rows.extend(enrichment.passages)
     fields: list[Any] = [enrichment.title, enrichment.text, entry.url, entry.published]
     fields += [enrichment.lang, dict(entry.tags), dict(enrichment.tokens)]
-    card = len(rows).to_bytes(4, "little") + np.array(rows, _FLOAT).tobytes() + encode(fields)
+    shorts = np.rint(np.clip(rows, -1, 1) * _SHORT_SCALE).astype(_SHORT)
+    card = len(rows).to_bytes(4, "little") + shorts.tobytes() + encode(fields)
     return b64encode_as_string(card)
 
 
-def _unpack(card: str, dimension: int) -> tuple[Vectors, list[Any]]:
+def _unpack(card: str, dimension: int) -> tuple[bytes, list[Any]]:
     packed = b64decode(card + "=" * (-len(card) % 4), validate=True)  # doc values come unpadded
-    rows = np.ndarray((int.from_bytes(packed[:4], "little"), dimension), _FLOAT, packed, 4)
-    return rows, from_json(packed[4 + rows.nbytes :])
+    end = 4 + int.from_bytes(packed[:4], "little") * _SHORT.itemsize * dimension
+    return packed[4:end], from_json(packed[end:])
 
 
-def _passages(rows: Vectors) -> Vectors:
-    return rows[1:] if len(rows) > 1 else rows
+def _vectors(packed: bytes, dimension: int) -> Vectors:
+    return np.frombuffer(packed, _SHORT).reshape(-1, dimension) * np.float32(1 / _SHORT_SCALE)
