@@ -49,7 +49,7 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
     def total(values: Iterable[float]) -> Scores:
         """The sum over each candidate's words."""
         sums: Scores = np.fromiter(values, np.float64, len(kinds)).cumsum()
-        return sums[last - 1] - sums[first - 1]
+        return np.subtract(sums[last - 1], sums[first - 1])
 
     def share(of_occurrences: NDArray[Any]) -> Scores:
         return np.bincount(found.owner, of_occurrences) / found.counts

@@ -25,6 +25,8 @@ from gistrank.records import Alias, Keyphrase
 from gistrank.settings import DEFAULT_MODEL
 
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# So far in, an occurrence counts for about 1%, and a list of nouns would cost 200 bytes a character.
+_TAGGED_CHARACTERS = 1_000_000
 _MOST_ALIASES = 5  # of each kind
 _FORMS_SEEN = 100  # occurrences that decide how a tag is spelt
 _WORDS_TRIED = 200  # to tell whether a model can read a text
@@ -37,7 +39,12 @@ def needs_attention(lang: str, encoder: Encoder, settings: EnrichmentSettings) -
 
 
 def candidates_of(prose: Prose, lang: str) -> Candidates:
-    return find_candidates(read_words(prose.text, prose.sentences, lang, prose.title_sentences > 0))
+    sentences = prose.sentences
+    if len(prose.text) > _TAGGED_CHARACTERS:
+        sentences = [
+            (start, min(end, _TAGGED_CHARACTERS)) for start, end in sentences if start < _TAGGED_CHARACTERS
+        ]
+    return find_candidates(read_words(prose.text, sentences, lang, prose.title_sentences > 0))
 
 
 def extract(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-_END = re.compile(r"""[.!?…]+["'”’»)\]]*(?=\s+(\S))|[。！？；।؟]+["”’」』）]*|[|\t]""")
+_END = re.compile(r"""[.!?…](?<![.!?…].)[.!?…]*+["'”’»)\]]*+(?=\s++(\S))|[。！？；।؟]+["”’」』）]*|[|\t]""")
 _LAST_WORD = re.compile(r"[^\s(\[\"“«']*$")
 _INITIALS = re.compile(r"(?:[^\W\d]\.-?)*[^\W\d]")
 _BULLET = re.compile(r"(?:[-*+•·▪–—>#]+|\d{1,3}[.)])\s+")

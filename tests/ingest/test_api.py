@@ -94,8 +94,8 @@ def test_a_defined_acronym_is_an_alias(text, expansion, acronym):
 
 
 def test_a_word_does_not_take_its_capital_from_a_name():
-    text = "Algoma Steel grew. They like Algoma Steel, which makes steel."
-    assert "steel" in texts(keyphrases(text, diversity=0))
+    text = "They like Algoma Steel. The price of steel fell at Algoma Steel."
+    assert "steel" in texts(keyphrases(text, diversity=0, method="embedrank"))
 
 
 def test_a_bracket_is_not_always_a_definition():

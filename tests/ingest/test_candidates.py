@@ -28,6 +28,7 @@ def whole_phrases(text, title="", lang="en"):
         ("Moody's said it cut Japan's rating.", "Moody's; Japan; rating"),
         # Capitals
         ("FEMA OPENS EMERGENCY SHELTERS IN TEXAS", "FEMA; emergency shelters; Texas"),
+        ("Do NOT touch THE valve. IT staff will.", "valve; IT staff"),
         ("China cut tariffs. Floods hit farms.", "China; tariffs; floods; farms"),
         # What is not the subject
         ("By Jane Doe\n\nRain fell on Tuesday. Reporting by Tom Roe.", "rain"),

@@ -31,6 +31,12 @@ def test_splits(joint, sentences):
     assert [text[start:end] for start, end in sentence_spans(text)] == sentences
 
 
+@pytest.mark.timeout(60)
+@pytest.mark.parametrize("piece", [".", ". ", "a.", " ", "A. ", "a\n", '."'])
+def test_a_long_run_of_one_piece_is_no_trap(piece):
+    assert len(sentence_spans("a" + piece * 300_000)) <= 300_001
+
+
 @given(st.text("aB .\n\r|-!。\t1"))
 def test_spans_are_ordered_and_trimmed(text):
     spans = sentence_spans(text)

@@ -34,6 +34,8 @@ def natural_case(words: list[str], lang: str, titled: bool) -> list[str]:
     for found in _SHOUTED.finditer(shapes) if "U" in shapes or "W" in shapes else ():
         if any(len(word) > 4 for word in words[found.start() : found.end()]) or len(found[0]) > 4:
             doubtful.update(at for at in range(*found.span()) if shapes[at] in "UW")
+    if "W" in shapes and shapes.count("U") > 2 * shapes.count("l"):  # all of the text is shouted
+        doubtful.update(at for at, shape in enumerate(shapes) if shape == "U")
     if lang == "en":
         for headline in (titled and _TITLE.match(shapes), *_HEADLINE.finditer(shapes)):
             if headline:

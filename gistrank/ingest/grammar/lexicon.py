@@ -77,6 +77,7 @@ _COMMON_ENDING = re.compile(
 _QUANTITY = re.compile(r"[\d.,/-]+(?:s|st|nd|rd|th|%|[kmb]|bn)?|(?:[\d.,/]+|one|two|three|four|five|six|ten)"
     r"-(?:year|month|week|day|hour|minute|foot|mile|acre|inch|member|nation|point|for)\b.*")  # fmt: skip
 _VERB_PREFIX = re.compile("(?:out|over|under|re|un|mis|pre)(?=[a-z]{4})")
+_ACRONYMS = frozenset("IT US WHO CAN AM ET AL VS PER SET".split())
 _VOWEL = re.compile("[aeiouy]")
 
 
@@ -93,6 +94,8 @@ def english_kind(word: str) -> str:
     if word in ("March", "May", "EST"):
         return "b"
     if fixed and fixed in "xebcu" and word not in ("CO", "MS", "DR"):
+        return fixed
+    if fixed and word.isupper() and len(word) > 1 and word not in _ACRONYMS:  # capitals for stress: NOT
         return fixed
     if word in ("I", "A", "The") or "'" in lower[-3:]:
         return fixed or "Y"
