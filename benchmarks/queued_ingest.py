@@ -82,7 +82,7 @@ def plain(url: str):
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--documents", type=int, default=1024, help="in each round")
+    parser.add_argument("--documents", type=int, default=512, help="in each round")
     parser.add_argument("--rounds", type=int, default=3)
     given = parser.parse_args()
     size, rounds = given.documents, given.rounds
@@ -92,7 +92,7 @@ def main() -> None:
         if story.get("title") and story.get("text")
     ]
     lead_in = stories[-192 * cpu_count() :]
-    shares = [stories[number * size : (number + 1) * size] for number in range(rounds)] + [lead_in[:256]]
+    shares = [stories[number * size : (number + 1) * size] for number in range(rounds)] + [lead_in[:128]]
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))
         server = stack.enter_context(OpenSearch(quick=False, heap="2g")).url

@@ -111,7 +111,7 @@ function steps.submit()
   return 'accepted'
 end
 
--- Lease the oldest batch, with any small ones after it. One that has crashed goes alone.
+-- Lease the oldest batches, but no more than a process's share of them. One that has crashed goes alone.
 function steps.claim()
   local claimed, documents, bytes = {}, 0, 0
   local function take(id)
@@ -122,7 +122,10 @@ function steps.claim()
     if lease.worker == given.worker and lease.process == given.process then take(id) end
   end
   if #claimed > 0 then return claimed end
-  for _, id in ipairs(call('ZRANGE', 'ready', 0, given.documents - 1)) do
+  local processes = 0
+  for _, text in each('workers') do processes = processes + cjson.decode(text).processes end
+  local share = math.floor(call('ZCARD', 'ready') / math.max(processes, 1))
+  for _, id in ipairs(call('ZRANGE', 'ready', 0, math.max(math.min(share, given.documents), 1) - 1)) do
     local batch = get('batches', id)
     documents, bytes = documents + batch.documents, bytes + batch.bytes
     if #claimed > 0 and (batch.crashes > 0 or documents > given.documents or bytes > given.bytes) then break end

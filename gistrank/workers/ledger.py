@@ -25,6 +25,8 @@ MAX_TOLD = 20_000  # a job lists no more version conflicts once it lists this ma
 RATE_SECONDS = 60
 # Finished jobs are kept for a week. While their records are over about 30 MB, the oldest go sooner.
 _JOB_RECORDS = {"max_age": 7 * 86_400, "max_records": 200_000, "least_age": 60}
+# A stored batch is this part of what a process takes at once, so that even a small job is shared out.
+_PARTS = 4
 _SCRIPT = files(__package__).joinpath("ledger.lua").read_text()
 
 
@@ -37,6 +39,8 @@ class Batch:
 
 
 class Lease(NamedTuple):
+    """All that one process holds."""
+
     process: int
     seconds: float
     bytes: int
@@ -139,7 +143,11 @@ class Ledger:
         if "://" in self._store.location:  # senders must find this ledger, even after Redis was emptied
             given |= {"addresses": addresses_key(self._store), "address": self._store.location}
         leases = self._step("sweep", **given, rate_seconds=RATE_SECONDS, **_JOB_RECORDS)
-        return [Lease(process, milliseconds / 1000, size) for process, milliseconds, size in leases]
+        held: dict[int, Lease] = {}
+        for process, milliseconds, size in leases:
+            size += held[process].bytes if process in held else 0
+            held[process] = Lease(process, milliseconds / 1000, size)
+        return list(held.values())
 
     def leave(self, worker: str) -> None:
         self._step("leave", worker=worker)
@@ -205,7 +213,11 @@ def _batches(lines: Sequence[bytes]) -> Iterator[Sequence[bytes]]:
     start = size = 0
     for end, line in enumerate(lines, 1):
         size += len(line)
-        if end - start == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS or end == len(lines):
+        if (
+            end - start == BATCH_DOCUMENTS // _PARTS
+            or size >= BATCH_CHARACTERS // _PARTS
+            or end == len(lines)
+        ):
             yield lines[start:end]
             start, size = end, 0
 

@@ -84,10 +84,9 @@ def test_a_later_format_is_refused_and_left_alone(queue):
 def test_a_step_whose_reply_was_lost_can_be_repeated(queue):
     for _ in range(2):
         queue.ledger.add("job", 0, items(100), 10**9, {})
-    [batch] = queue.ledger.claim("w", 1)
-    assert queue.ledger.claim("w", 1) == [batch]
-    assert settle(queue, batch)
-    assert settle(queue, batch)
+    batches = queue.ledger.claim("w", 1)
+    assert sorted(queue.ledger.claim("w", 1), key=str) == sorted(batches, key=str)
+    assert all(settle(queue, batch) for batch in batches * 2)
     job = queue.job("job")
     assert (job.state, job.accepted, job.indexed, job.pending) == ("running", 100, 64, 36)
 
@@ -111,11 +110,18 @@ def test_small_jobs_are_taken_together_and_in_order(queue):
     assert held(queue.ledger.claim("w", 2)) == items(70)[64:]
 
 
+def test_a_small_job_is_shared_among_the_processes(queue):
+    beat(queue, "first")
+    beat(queue, "second")
+    queue.submit(items(64))
+    assert [len(held(queue.ledger.claim(name, 1))) for name in ("first", "second")] == [32, 16]
+
+
 def test_a_job_is_not_done_before_a_refresh(queue):
-    job = queue.submit(items(65))
-    [first], [second] = queue.ledger.claim("w", 1), queue.ledger.claim("w", 2)
-    assert queue.ledger.settle(second, [Outcome("d64", "indexed")], 1, refreshed=False)
-    assert not queue.ledger.settle(first, [Outcome("d", "indexed")] * 64, 1, refreshed=False)
+    job = queue.submit(items(17))
+    first, second = queue.ledger.claim("w", 1)
+    assert queue.ledger.settle(second, [Outcome("d16", "indexed")], 1, refreshed=False)
+    assert not queue.ledger.settle(first, [Outcome("d", "indexed")] * 16, 1, refreshed=False)
     assert queue.job(job).state == "running"
 
 
@@ -195,7 +201,7 @@ def test_a_full_queue_takes_none_of_a_submission(queue):
 def test_job_records_are_bounded_and_failures_outlive_them(queue, monkeypatch):
     job = queue.submit(items(1100))
     while batches := queue.ledger.claim("w", 1):
-        ends = [(one.write.id, one.write.id == "d1050") for one in held(batches)]
+        ends = [(one.write.id, one.write.id == "d1050") for one in held(batches[:1])]
         outcomes = [Outcome(id_, "failed", "no") if bad else Outcome(id_, "indexed") for id_, bad in ends]
         queue.ledger.settle(batches[0], outcomes, 1, refreshed=True)
     assert [document.id for document in queue.job(job).documents][998:] == ["d998", "d999", "d1050"]
