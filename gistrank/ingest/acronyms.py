@@ -3,7 +3,6 @@ abbreviation definitions in biomedical text"."""
 
 from collections.abc import Iterator
 
-from gistrank.ingest.grammar.casing import BREAK
 from gistrank.ingest.grammar.words import Words
 
 _LONGEST_ACRONYM = 10
@@ -38,7 +37,7 @@ def _is_acronym(word: str) -> bool:
 def _expands(acronym: str, words: Words, first: int, last: int) -> bool:
     """Whether the letters occur in order in these words, and each word that matters gives its first."""
     span, kinds = words.plain[first:last], words.kinds[first:last]
-    if BREAK in span or "," in kinds or kinds[0] in "oICtL'" or kinds[-1] in "oICtL'":
+    if "." in kinds or "," in kinds or kinds[0] in "oICtL'" or kinds[-1] in "oICtL'":
         return False
     letters = [letter for letter in acronym.removesuffix("s").lower() if letter.isalnum()]
     if span[0][0].lower() != letters[0] or sum(map(len, span)) < 2 * len(letters):

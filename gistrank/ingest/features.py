@@ -24,8 +24,10 @@ Features = dict[str, NDArray[Any]]
 _GROUPS = {"en": "english", "zh": "chinese", "ja": "chinese"}
 _SHORT, _LONG = 150, 8000  # words: an abstract and a paper, between which the weights were fitted
 _FADING = 2000  # words, after which an occurrence counts half: a long tail must not bury the opening
-# Beyond the fitted weight. Labels count a wrong tag like any other, but an aside looks worse in print.
-_PASSING = 1.5
+# Log odds beyond the fitted ones. Labels count every wrong or missing tag alike, but in print an aside looks
+# worse than others, and a portal's navigation needs a text's plain subject.
+_BY_RULE = 1.5
+_SUBJECT = 3  # occurrences, one in the title and two whole, that make a phrase what the text is about
 _OPENING = 80  # words
 _LEAD = 250  # words
 
@@ -79,6 +81,7 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
         "once": found.counts == 1,
         "early occurrences": np.log1p(np.bincount(found.owner, found.first < _LEAD)) * size,
         "passing mention": (uses == length) & ~named & (first > _OPENING) & (len(kinds) > _LEAD),
+        "subject": (first < words.title_end) & (found.counts >= _SUBJECT) & (whole * found.counts > 1.5),
         "letters": letters,
         "letters squared": letters * letters,
         "one word": single,
@@ -119,7 +122,7 @@ def log_odds(made: Features, lang: str) -> Scores:
     odds: Scores = (
         np.array([weights[name] for name in made]) @ np.array(list(made.values())) + weights["bias"]
     )
-    return odds - _PASSING * made["passing mention"]
+    return odds + _BY_RULE * made["subject"] - _BY_RULE * made["passing mention"]
 
 
 def signals(made: Features) -> str:

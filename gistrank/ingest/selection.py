@@ -14,7 +14,8 @@ from gistrank.records import Vectors
 # All were chosen on the English sets, for F1 at a redundancy under 0.1.
 _SHORTLIST = 30  # MMR over all candidates would pick junk, which is what is least like the rest
 _CENTRALITY = 2.0  # the log odds that a cosine of 1 to the other candidates adds
-_WEAK = 0.18  # of the mean likelihood of the best three
+_WEAK = 0.22  # of the third best likelihood, since the first may stand far above all others
+_TABLE_SHORTFALL = 0.05  # at this much less by the token table, half of all pairs reach 0.8 when encoded
 _UNRELATED, _REDUNDANT = 0.6, 0.8  # cosines between which two tags turn into near-repeats
 
 
@@ -34,9 +35,10 @@ def select(
     centrality = (cosines @ likely - likely) / likely.sum()
     likely = _logistic(odds[short] + _CENTRALITY * (centrality - centrality.max()))
     relevance = likely / likely.max()
-    weak = _WEAK * float(np.sort(relevance)[-3:].mean())
+    weak = _WEAK * float(np.sort(relevance)[-3:][0])
     redundancy = ((cosines - _UNRELATED) / (_REDUNDANT - _UNRELATED)).clip(0, 1)
     spaced = [f" {' '.join(phrase)} " for phrase in keys]
+    threshold -= _TABLE_SHORTFALL
     near_ones = (cosines >= threshold).sum(axis=1).tolist()
     used = _UsedWords(found)
     repeats = np.zeros(len(short))  # each one's greatest redundancy with a pick so far

@@ -98,6 +98,20 @@ def test_a_word_does_not_take_its_capital_from_a_name():
     assert "steel" in texts(keyphrases(text, diversity=0, method="embedrank"))
 
 
+def test_the_subject_of_title_and_text_is_a_tag():
+    text = (
+        "The jaguar has lost half of its land. A male jaguar may patrol a large reserve. A jaguar swims well."
+    )
+    assert "jaguar" in texts(keyphrases(text, "The jaguar needs room", top=3))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_near_phrase_is_a_similar_alias(method):
+    first = keyphrases("Electric cars are quiet. An electric vehicle is cheap.", method=method)[0]
+    [alias] = first.aliases
+    assert ({first.text, alias.text}, alias.kind) == ({"electric cars", "electric vehicle"}, "similar")
+
+
 def test_a_bracket_is_not_always_a_definition():
     found = keyphrases("The big power company (IBM) and a wide open market (WHO) grew.")
     assert [alias for keyphrase in found for alias in keyphrase.aliases if alias.kind == "acronym"] == []

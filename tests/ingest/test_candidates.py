@@ -18,6 +18,16 @@ def whole_phrases(text, title="", lang="en"):
         ("We control the energy use of a distributed system.", "energy use; distributed system"),
         ("This paper deals with data mining.", "data mining"),
         ("It is what it is, and we sell it.", ""),
+        ("A young jaguar stays with her mother.", "young jaguar; mother"),
+        ("The cat stalks through thick cover, and waits.", "cat; thick cover"),
+        ("Cyber security matters.", "cyber security"),
+        ("The camera traps in the forest are old.", "camera traps; forest"),
+        ("Camera traps in the forest", "camera traps; forest"),
+        (
+            "Farmers should stop giving antibiotics to the oldest cows on Fridays.",
+            "farmers; antibiotics; cows",
+        ),
+        ("Wildlife corridors keep memory management simple.", "wildlife corridors; memory management"),
         # Names
         ("Ship C++ and C# on .NET 8 with Node.js.", "C++; C#; .NET 8; Node.js"),
         ("They chose Bank of America and The Who.", "Bank of America; The Who"),

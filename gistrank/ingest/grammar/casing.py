@@ -9,7 +9,7 @@ from gistrank.text.memo import Memo
 from gistrank.text.stems import stem
 from gistrank.text.stopwords import stop_words
 
-BREAK = "\n"  # the word that stands between sentences
+BREAK, FULL_STOP = "\n", "\r"  # the words after a heading or list item, and after a sentence
 _OPENERS = frozenset('"“`‘:•*—–')
 _LONGEST_ACRONYM = 6
 _FIRMS = frozenset("inc corp ltd plc co".split())
@@ -79,8 +79,15 @@ def _recased(word: str, following: str, in_name: bool, seen: set[str], lang: str
         return word if names else lower
     if lower.rstrip("'’") in stop_words(lang) and word != "US":
         return lower
-    if in_name and lang == "en" and (lexicon.english_kind(lower) not in "IrVgdq" or word == "United"):
+    if in_name and lang == "en" and (lexicon.english_kind(lower) not in "IrVgdq#" or word == "United"):
         return word
+    if (
+        lang == "en"
+        and following.islower()
+        and lexicon.english_kind(lower) in "jk"
+        and lexicon.is_common(lower)
+    ):
+        return lower  # "Virtual threads", even beside a "Java Virtual Machine"
     if lower in seen or capital in seen:
         return lower if lower in seen and not in_name else capital
     if lang == "ru":
@@ -97,7 +104,7 @@ def _recased(word: str, following: str, in_name: bool, seen: set[str], lang: str
 
 
 def _shape(word: str) -> str:
-    if word == BREAK:
+    if word.isspace():
         return "."
     if word.islower():
         return "l" if len(word) > 4 or not lexicon.is_function_word(word) else "f"

@@ -21,19 +21,19 @@ from gistrank.text.inflection import singular
 _CLOSED = {
     "T": """a an the this these those each every any some no all both either neither another its their our
         his her my your""",
-    "w": """such various several many few other others more most less least much same own certain different
-        new novel recent previous present proposed existing particular possible important significant good
-        better best great greater greatest very whole entire numerous following given corresponding
-        respective former latter above aforementioned resulting so-called well-known typical usual
-        appropriate suitable useful relevant additional further earlier later last next first second third
-        fourth only biggest largest big larger past leading smaller higher lower highest lowest full
-        undisclosed unspecified related specific huge announced""",
-    "k": "current",
+    "w": """such various several many few other more most less least much same own certain different new
+        novel recent previous present proposed existing particular possible important significant good great
+        very whole entire numerous following given corresponding respective former latter above
+        aforementioned resulting so-called well-known typical usual appropriate suitable useful relevant
+        additional further earlier later last next first second third fourth only big past leading full
+        undisclosed unspecified related specific huge announced better best lower main little easy right""",
+    "k": "current key total manual public native",
     "n": "data media news sales arms series",
-    "j": "wireless",
+    "j": "wireless cyber",
     "i": "set cut put read split spread hit shut",
-    "Y": "i we you he she they it there",
-    "O": "me him us them itself themselves himself herself ourselves yourself how what whether",
+    "Y": "i we you he she they it there others someone anyone everyone nobody everybody somebody none",
+    "O": """me him us them itself themselves himself herself ourselves yourself how what whether something
+        anything nothing everything""",
     "W": "which that who",
     "M": "can cannot could may might must shall should will would do does did please",
     "B": "be is are was were been being am has have had having",
@@ -46,30 +46,29 @@ _CLOSED = {
     "C": "and or but nor and/or",
     "r": """not also still just even well here now then thus however often already never always ago almost
         briefly half together away back down up out off likely able available etc e.g. i.e. et al ibid once
-        so too yet""",
+        so too yet upstairs downstairs indoors outdoors overnight""",
     "'": "'s ’s",
     "e": """president minister secretary chairman chairwoman chancellor governor senator director spokesman
         spokeswoman spokesperson mayor professor officer chief analyst economist commissioner ambassador
         leader manager representative judge ceo""",
     "u": """percent pct mln bln billion million trillion thousand hundred dozen billions millions thousands
-        hundreds dozens dlr dlrs cts cents mph kg km mm cm tonne tonnes tons nil
-        yr yrs qtr qtrs qtly cwt avg""",
+        hundreds dozens dlr dlrs cts cents mph kg km mm cm tonne tonnes tons nil yr yrs qtr qtrs qtly cwt
+        avg metres kilometres kilometers miles litres liters celsius fahrenheit""",
     "b": """monday tuesday wednesday thursday friday saturday sunday january february april june july august
         september october november december jan feb apr jun jul aug sep sept oct nov dec gmt utc edt""",
     "c": "inc corp ltd plc llc gmbh co",
     "x": """today yesterday tomorrow tonight week weeks year years month months days hours minutes decade
         decades weekend morning afternoon evening mr mrs ms dr prof sen rep gov gen lt col sgt capt jr calif
-        fla conn mich minn colo ariz something anything nothing everything someone anyone everyone nobody
-        everybody somebody none thing things lot lots ones untitled""",
+        fla conn mich minn colo ariz thing things lot lots ones untitled""",
 }
 _FIXED = {word: kind for kind, words in _CLOSED.items() for word in words.split()}
 _BY_TAG = {
-    "JJ": "j", "JJR": "j", "JJS": "j", "NNP": "n", "NNPS": "s", "FW": "n", "VBG": "g", "VBN": "d", "VBD": "d",
+    "JJ": "j", "JJR": "w", "JJS": "w", "NNP": "n", "NNPS": "s", "FW": "n", "VBG": "g", "VBN": "d", "VBD": "d",
     "RB": "r", "RBR": "r", "RBS": "r", "CD": "#", "IN": "I", "DT": "T",
 }  # fmt: skip
 _BY_ENDING = re.compile(
     r"(?P<g>ing)$|(?P<d>[^e]ed)$|(?P<r>ly)$|(?P<V>i[sz]es?|ifies|ify)$"
-    r"|(?P<j>al|ic|ive|ous|[ai]ble|less|ful|wise|like|ar|ary)$|(?P<s>[^siu]s)$"
+    r"|(?P<j>ous|[ai]ble|less|ful|wise|like)$|(?P<k>al|ic|ive|lar|ary)$|(?P<s>[^siu]s)$"
 )
 _COMMON_ENDING = re.compile(
     r"(?:tion|sion|ment|ness|ity|ing|ed|ly|[ae]nc[ey]|ism|ware|logy|ics|ive|ous|ical|[ai]ble|ure|ship)s?$"
@@ -78,6 +77,12 @@ _QUANTITY = re.compile(r"[\d.,/-]+(?:s|st|nd|rd|th|%|[kmb]|bn)?|(?:[\d.,/]+|one|
     r"-(?:year|month|week|day|hour|minute|foot|mile|acre|inch|member|nation|point|for)\b.*")  # fmt: skip
 _VERB_PREFIX = re.compile("(?:out|over|under|re|un|mis|pre)(?=[a-z]{4})")
 _ACRONYMS = frozenset("IT US WHO CAN AM ET AL VS PER SET".split())
+# The lexicon has these in lower case too, but they are far more often names.
+_MOSTLY_NAMES = frozenset(
+    """china japan turkey guinea jersey morocco panama brazil chile jordan holland berlin phoenix amazon
+    john peter jack bob tom billy jimmy joe jay lee ken mike nick sally ruth victor martin harry smith
+    ford mercury mars english polish french dutch german soviet roman american russian japanese chinese""".split()
+)
 _VOWEL = re.compile("[aeiouy]")
 
 
@@ -87,6 +92,7 @@ def english_kind(word: str) -> str:
     if _QUANTITY.fullmatch(lower):
         return "#"
     fixed = _FIXED.get(lower.removesuffix(".") if word.count(".") == 1 else lower)
+    fixed = fixed or ("b" if lower.endswith("days") and lower[:-1] in _FIXED else None)
     if word == lower:
         return fixed or _open_kind(word)
     if word in ("AB", "AG", "NV", "SA", "S.A.", "N.V.", "L.P."):
@@ -118,10 +124,7 @@ def is_common(lower: str) -> bool:
     tag = tags.get(lower)
     if tags.get(lower.title()) not in ("NNP", "JJ"):
         return bool(tag or _COMMON_ENDING.search(lower) or singular(lower) in tags)
-    if tag != "NN":
-        return tag not in (None, "NNP") and not lower.endswith(("ish", "ese", "ian", "can"))
-    # A name has no plural and is no verb: floods, but no chinas.
-    return _has_plural(lower) or _is_verb(lower) or bool(_COMMON_ENDING.search(lower))
+    return tag not in (None, "NNP") and lower not in _MOSTLY_NAMES
 
 
 def is_clipped(word: str) -> bool:
@@ -154,7 +157,7 @@ def _open_kind(word: str) -> str:
     tag = _tags().get(word, "").partition("|")[0]
     if word.endswith(("tion", "ment", "ness", "ity", "ics")) and tag[:2] != "VB":
         return "n"
-    if tag == "JJ" and _has_plural(word):
+    if tag == "JJ" and len(word) > 6 and _has_plural(word):  # not "simple" or "flat"
         return "k"
     if tag == "NN" and word.endswith("ing") and (_is_verb(word[:-3]) or _is_verb(word[:-3] + "e")):
         return "m"
@@ -174,6 +177,12 @@ def _open_kind(word: str) -> str:
 def _unknown_kind(word: str) -> str:
     if (prefix := _VERB_PREFIX.match(word)) and _tags().get(word[prefix.end() :]) in ("VBD", "VBN"):
         return "d"
+    if word.endswith("er") and "JJ" in (
+        _tags().get(word[:-1]),
+        _tags().get(word[:-2]),
+        _tags().get(word[:-3] + "y"),
+    ):
+        return "w"
     ending = _BY_ENDING.search(word)
     kind = str(ending.lastgroup) if ending else "n"
     if kind == "s":

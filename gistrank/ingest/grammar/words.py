@@ -8,7 +8,7 @@ from itertools import chain
 import regex
 
 from gistrank.ingest.grammar import chinese, english, generic
-from gistrank.ingest.grammar.casing import BREAK, natural_case
+from gistrank.ingest.grammar.casing import BREAK, FULL_STOP, natural_case
 from gistrank.ingest.grammar.lexicon import english_kind, is_common
 from gistrank.ingest.grammar.russian import is_russian_first_name, nominative, russian_kind
 from gistrank.text.languages import latin_language, word_language
@@ -45,6 +45,7 @@ class Words:
     plain: list[str]  # without the capitals that only their place gave them
     kinds: str
     keys: list[str]  # each word's `tag_key`
+    title_end: int  # the words before this one are the title's
 
     def phrase(self, first: int, last: int) -> str:
         """The words from `first` to before `last`, as a tag shows them."""
@@ -68,7 +69,7 @@ class Words:
         """Where each word starts in the text that it was read from."""
         at, found = 0, []
         for word in self.written:
-            if word is BREAK:
+            if word.isspace():
                 found.append(at)
             else:
                 at = text.find(word, at)
@@ -84,7 +85,7 @@ def read_words(text: str, sentences: Sequence[tuple[int, int]], lang: str, title
     for start, end in sentences:
         full_stop = text[end - 1] == "." and text[end - 3 : end - 2] != "."
         chunks += text[start : end - full_stop].split()
-        chunks.append(BREAK)
+        chunks.append(FULL_STOP if text[end - 1] in ".!" else BREAK)
     written = list(chain.from_iterable(map(split.__getitem__, chunks)))
     plain = natural_case(written, lang, titled)
     kinds = "".join(map(kind.__getitem__, plain))
@@ -92,7 +93,9 @@ def read_words(text: str, sentences: Sequence[tuple[int, int]], lang: str, title
     if "U" in kinds or "E" in kinds or "K" in kinds:
         kinds = chinese.resolve(kinds)
     kinds = generic.resolve(kinds, lang)
-    return Words(lang, written, plain, kinds, list(map(key.__getitem__, plain)))
+    return Words(
+        lang, written, plain, kinds, list(map(key.__getitem__, plain)), kinds.find(".", 1) if titled else 0
+    )
 
 
 def is_full_name(name: list[str], lang: str) -> bool:
@@ -113,7 +116,7 @@ def _memos(lang: str) -> tuple[Memo[Sequence[str]], Memo[str], Memo[str]]:
     pattern = regex.compile((_ELISION if elides else "") + _WORD, regex.VERBOSE | regex.V1)
 
     def split(chunk: str) -> Sequence[str]:
-        if chunk == BREAK or (chunk.isascii() and chunk.isalnum()):
+        if chunk.isspace() or (chunk.isascii() and chunk.isalnum()):
             return (chunk,)
         if chunk.isascii() and chunk[:-1].isalnum() and chunk[-1] in ",;:)":
             return chunk[:-1], chunk[-1]
@@ -127,7 +130,7 @@ def _memos(lang: str) -> tuple[Memo[Sequence[str]], Memo[str], Memo[str]]:
 
 def _kind(word: str, lang: str) -> str:
     if not (word.isascii() and word.isalpha()):
-        if word == BREAK:
+        if word.isspace():
             return "."
         if not any(map(str.isalnum, word)) or _NO_WORD.search(word):
             return ","
