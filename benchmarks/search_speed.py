@@ -55,7 +55,7 @@ def derived(path, entries, count):
 
 
 def searching(index, queries, **options):
-    """Each round has queries of its own, so that no cache can answer them."""
+    """Each round has queries of its own, so only their common words were seen before."""
     return lambda number: [index.search(query, **options) for query in queries[number]]
 
 
@@ -80,7 +80,9 @@ def main():
         }
         del entries, found
         for kind, texts in kinds.items():
-            queries = [sample(texts, QUERIES) for _ in range(ROUNDS + 1)]
+            queries, *others = (
+                [sample(texts, QUERIES) for _ in range(ROUNDS + 1)] for _ in range(1 + len(OTHERS))
+            )
 
             def floor(number, queries=queries):
                 return [passages @ embed_queries(encoder, [query])[0] for query in queries[number]]
@@ -90,7 +92,9 @@ def main():
             contenders |= {
                 f"default search, {name}": searching(other, queries) for name, other in sizes.items()
             }
-            contenders |= {name: searching(index, queries, **options) for name, options in OTHERS.items()}
+            contenders |= {
+                name: searching(index, own, **OTHERS[name]) for name, own in zip(OTHERS, others, strict=True)
+            }
             timings = harness.race(contenders, ROUNDS)
             harness.print_rates(timings, QUERIES, "queries")
             harness.print_ratio(timings, "floor", "default search")

@@ -4,7 +4,6 @@ The model's cosine cannot: it rates a follow-up closer than a copy under a new h
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
 import numpy as np
@@ -22,10 +21,6 @@ SUSPECT_COSINE = 0.75
 MOST_SUSPECTS = 4  # the likeliest originals of one hit, so that reports on one template cost little
 _SKETCH_BITS = 7
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)  # any large odd numbers
-
-TermsOf = Callable[
-    [int], tuple[str, str]
-]  # a hit's row -> its title's and its text's terms, joined by spaces
 
 
 class _Print:
@@ -48,22 +43,26 @@ class _Print:
         return Counter([term for term in self.terms if term[0].isdigit()])
 
 
-def fold_copies(rows: list[int], terms_of: TermsOf) -> dict[int, list[int]]:
+def fold_copies(rows: list[int], titles: Column, texts: Column) -> dict[int, list[int]]:
     """Each of the rows that is no copy of an earlier one -> its copies."""
-    compared, needed = [], []
-    for title, text in map(terms_of, rows):
-        short = text.count(" ", 0, 50 * SHORT_TEXT) < SHORT_TEXT - 1
-        compared.append(f"{title} {text}".strip() if short else text)
-        needed.append(SHORT_RESEMBLANCE if short else RESEMBLANCE)
-    print_of = cache(lambda place: _Print(compared[place], needed[place]))
-    sketches = _sketches(compared)
+    short = texts.lengths < SHORT_TEXT
+
+    def compared(place: int) -> str:
+        row = rows[place]
+        return f"{titles.tokens[row]} {texts.tokens[row]}" if short[row] else texts.tokens[row]
+
+    print_of = cache(lambda at: _Print(compared(at), SHORT_RESEMBLANCE if short[rows[at]] else RESEMBLANCE))
+    sketches = _sketches(texts)
+    if short.any():
+        sketches[short] += _sketches(titles)[short]
+    sketches = unit_rows(sketches[rows])
     alike = np.tril(sketches @ sketches.T, -1)
     folded: dict[int, list[int]] = {row: [] for row in rows}
     for place in np.flatnonzero(alike.max(axis=1) >= SUSPECT_COSINE).tolist():
         for other in np.argsort(-alike[place, :place], kind="stable")[:MOST_SUSPECTS].tolist():
             if alike[place, other] < SUSPECT_COSINE:
                 break
-            if compared[place] == compared[other] or print_of(place).is_copy_of(print_of(other)):
+            if compared(place) == compared(other) or print_of(place).is_copy_of(print_of(other)):
                 folded[rows[other]].append(rows[place])
                 del folded[rows[place]]
                 alike[:, place] = 0  # a copy is no one's original
@@ -71,14 +70,13 @@ def fold_copies(rows: list[int], terms_of: TermsOf) -> dict[int, list[int]]:
     return folded
 
 
-def _sketches(tokens: Sequence[str]) -> Vectors:
+def _sketches(column: Column) -> Vectors:
     """Each hit's pairs of words, hashed into a short vector with signs (Weinberger and others, 2009)."""
-    column = Column(tokens, (), ())
     heads = column.heads * _MIXERS[0]
     codes = ((heads ^ (heads >> 32)) + np.roll(column.heads, -1)) * _MIXERS[1]
     # A hit's own two runs of counters, to add and to subtract. The gaps between hits count for nothing.
-    owners = np.repeat(np.arange(len(tokens)) << (_SKETCH_BITS + 1), np.diff(column.ends, prepend=0))
+    owners = np.repeat(np.arange(len(column)) << (_SKETCH_BITS + 1), np.diff(column.ends, prepend=0))
     cells = owners + (codes >> (63 - _SKETCH_BITS)).astype(np.intp)
-    counts = np.bincount(cells[heads != 0], minlength=len(tokens) << (_SKETCH_BITS + 1))
-    signed = counts.astype(np.float32).reshape(len(tokens), 2, -1)
-    return unit_rows(signed[:, 0] - signed[:, 1])
+    counts = np.bincount(cells[heads != 0], minlength=len(column) << (_SKETCH_BITS + 1))
+    signed = counts.astype(np.float32).reshape(len(column), 2, -1)
+    return signed[:, 0] - signed[:, 1]

@@ -8,11 +8,12 @@ from itertools import islice
 import numpy as np
 
 from gistrank.mmr import Scores
-from gistrank.ranking.copies import TermsOf, fold_copies
+from gistrank.ranking.column import Column
+from gistrank.ranking.copies import fold_copies
 from gistrank.ranking.coverage import Coverage, unit_rows
 from gistrank.ranking.results import Explanation
 from gistrank.ranking.textbook import textbook_mmr
-from gistrank.records import Vectors
+from gistrank.records import Field, Vectors
 
 MOST_COMPARED = 2000  # the best hits, which are compared pair by pair; any others follow by relevance
 
@@ -58,7 +59,7 @@ def by_relevance(scores: Scores, count: int) -> Arrangement:
 def diversified(
     scores: Scores,
     vectors: Vectors,
-    terms_of: TermsOf,
+    column_of: Callable[[Field], Column],
     *,
     count: int,
     diversity: float,
@@ -70,14 +71,14 @@ def diversified(
     `vectors` has a unit row a hit, or zeros where there is none. `words` is the query's length.
     """
     count = min(count, len(scores))
-    relevance, vectors = share_of_best(scores), _filled(vectors, terms_of)
+    relevance, vectors = share_of_best(scores), _filled(vectors, column_of)
     if diversifier == "textbook":
         order = textbook_mmr(relevance, vectors, diversity, count)
         picked = vectors[order]
         return Arrangement(order, len(scores), scores, {}, len(order), lambda at: picked[:at] @ picked[at])
     ranked = np.argsort(-scores, kind="stable").tolist()
-    copies, rest = fold_copies(ranked[:MOST_COMPARED], terms_of), ranked[MOST_COMPARED:]
-    kept = list(copies)
+    copies = fold_copies(ranked[:MOST_COMPARED], column_of("title"), column_of("text"))
+    kept, rest = list(copies), ranked[MOST_COMPARED:]
     coverage = Coverage(vectors[kept])
     picks = list(islice(coverage.order(relevance[kept], diversity, words), count))
     order = [kept[pick] for pick in picks] + rest[: count - len(picks)]
@@ -92,13 +93,13 @@ def diversified(
     )
 
 
-def _filled(vectors: Vectors, terms_of: TermsOf) -> Vectors:
+def _filled(vectors: Vectors, column_of: Callable[[Field], Column]) -> Vectors:
     """Hits that the model cannot read are compared by their terms, hashed into a vector."""
     blank = np.flatnonzero(~vectors.any(axis=1)).tolist()
     if not blank:
         return vectors
-    vectors = vectors.copy()
+    vectors, titles, texts = vectors.copy(), column_of("title").tokens, column_of("text").tokens
     for row in blank:
-        for code in {zlib.crc32(term.encode()) for term in " ".join(terms_of(row)).split()}:
+        for code in {zlib.crc32(term.encode()) for term in f"{titles[row]} {texts[row]}".split()}:
             vectors[row, (code >> 1) % vectors.shape[1]] += 1 if code & 1 else -1
     return unit_rows(vectors)

@@ -71,7 +71,7 @@ def rerank(
         found = diversified(
             scores,
             _vectors(fields, model),
-            lambda row: (_words(fields[row]["title"]), _words(fields[row]["text"])),
+            lambda name: Column([_words(hit[name]) for hit in fields], (), ()),
             count=top,
             diversity=diversity,
             diversifier=diversifier,

@@ -214,7 +214,7 @@ class Retrieval:
         return diversified(
             scored.scores,
             scored.vectors,
-            lambda row: (documents[row].tokens.get("title", ""), documents[row].tokens.get("text", "")),
+            lambda name: scored.columns.get(name) or columns_of(documents, [name])[name],
             count=request.stop,
             diversity=diversity,
             diversifier=request.diversifier,

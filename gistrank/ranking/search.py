@@ -147,8 +147,10 @@ class Searcher:
         retrieval = Retrieval(self.generation, self.settings, plan)
         found = retrieval.by_date() if request.sort == "date" else retrieval.by_relevance()
         snippets = Snippets(_worth(plan)) if request.snippets else None
+        grouping = self._vocabulary.grouping()
         hits = (
-            self._hit(rank, placed, snippets) for rank, placed in enumerate(found.page, request.start + 1)
+            _hit(rank, placed, self._vocabulary.labels(placed.document.tags, grouping), snippets)
+            for rank, placed in enumerate(found.page, request.start + 1)
         )
         return Page(
             hits=tuple(hits),
@@ -156,27 +158,6 @@ class Searcher:
             suggestion=self._suggestion(plan, found),
             facets=self._facets(plan, found),
             more=0 < request.stop < min(found.total, MAX_DEPTH),
-        )
-
-    def _hit(self, rank: int, placed: Placed, snippets: Snippets | None) -> Hit:
-        document = placed.document
-        shown, highlights = (
-            snippets.of(document.text, document.tokens.get("text", ""), document.lang)
-            if snippets
-            else ("", ())
-        )
-        return Hit(
-            rank=rank,
-            id=document.id,
-            title=document.title,
-            score=placed.score,
-            snippet=shown,
-            tags=tuple(self._vocabulary.labels(document.tags)),
-            url=document.url,
-            published=document.published,
-            highlights=highlights,
-            copies=placed.copies,
-            explanation=placed.explanation,
         )
 
     def _suggestion(self, plan: Plan, found: Found) -> str | None:
@@ -194,6 +175,25 @@ class Searcher:
         if found.lexical_total:
             return tuple(self._vocabulary.facets(plan.terms, request.filters, request.facets))
         return tuple(self._vocabulary.facets(None, Filters(ids=frozenset(found.matches)), request.facets))
+
+
+def _hit(rank: int, placed: Placed, tags: list[str], snippets: Snippets | None) -> Hit:
+    document = placed.document
+    terms = document.tokens.get("text", "")
+    shown, highlights = snippets.of(document.text, terms, document.lang) if snippets else ("", ())
+    return Hit(
+        rank=rank,
+        id=document.id,
+        title=document.title,
+        score=placed.score,
+        snippet=shown,
+        tags=tuple(tags),
+        url=document.url,
+        published=document.published,
+        highlights=highlights,
+        copies=placed.copies,
+        explanation=placed.explanation,
+    )
 
 
 def _worth(plan: Plan) -> dict[Phrase, float]:

@@ -128,9 +128,9 @@ class Vocabulary:
             return frozenset()
         return frozenset(grouping.members(head))
 
-    def labels(self, tags: Mapping[str, str]) -> list[str]:
-        """A document's stored tags, as shown."""
-        return list(self._shown(tags).values())
+    def labels(self, tags: Mapping[str, str], grouping: Grouping | None = None) -> list[str]:
+        """A document's stored tags, as shown. One `grouping` serves a page of documents."""
+        return list(self._shown(tags, grouping).values())
 
     def keyphrases(self, keyphrases: Sequence[Keyphrase], lang: str) -> list[Keyphrase]:
         """A document's stored keyphrases, as shown."""
@@ -143,9 +143,9 @@ class Vocabulary:
     def widen(self, query: str) -> list[str]:
         return widen(self.grouping(), query)
 
-    def _shown(self, tags: Mapping[str, str]) -> Mapping[str, str]:
+    def _shown(self, tags: Mapping[str, str], grouping: Grouping | None = None) -> Mapping[str, str]:
         """Each tag once. It keeps the document's own wording unless an editor merged or renamed it."""
-        grouping = self.grouping()
+        grouping = grouping or self.grouping()
         rules = grouping.rules
         if not rules.heads:
             return tags

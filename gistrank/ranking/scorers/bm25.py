@@ -83,9 +83,9 @@ class Bm25F(Bm25):
             term, df = " ".join(phrase), max(dfs[phrase], commonest if phrase in query.other_names else 0)
             idf = _idf(df, documents)
             tfs = {
-                name: columns[name].frequencies(phrase)
-                for name in columns
-                if len(phrase) == 1 or name in PROSE
+                name: column.frequencies(phrase)
+                for name, column in columns.items()
+                if name in PROSE or (len(phrase) == 1 and statistics[name].frequencies.get(term))
             }
             shares = {name: tf * worth[name] for name, tf in tfs.items()}
             scale = idf / (sum(weights[name] * share for name, share in shares.items()) + max(self.k1, _TINY))
