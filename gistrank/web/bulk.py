@@ -157,12 +157,12 @@ def _write(action: Action, options: Json, settings: Settings) -> Write:
         raise InputError("its document must be a JSON object")
     # As in OpenSearch, only the action names the id and the version. The document's own stay, as metadata.
     source = {
-        "source_version" if plain_name(key) == "version" else key: value for key, value in source.items()
+        "given_version" if plain_name(key) == "version" else key: value for key, value in source.items()
     }
     if "_id" in options:
         id_ = check_id(options["_id"], settings)
         if str(source.setdefault("id", id_)) != id_:
-            source |= {"source_id": source["id"], "id": id_}
+            source |= {"given_id": source["id"], "id": id_}
     if "version" in options:
         source["version"] = check_version(options["version"])
     return accept(source, settings)

@@ -129,7 +129,7 @@ def test_a_broken_action_line_refuses_the_whole_request(scratch):
 def test_a_documents_own_id_and_version_are_kept_as_metadata(scratch):
     send(scratch, {"index": {"_id": "outer"}}, {"id": 7, "Version": "2.1", "text": "Release notes."})
     stored = scratch.client.get("/documents/outer").json()
-    assert (stored["id"], stored["source_id"], stored["source_version"]) == ("outer", 7, "2.1")
+    assert (stored["id"], stored["given_id"], stored["given_version"]) == ("outer", 7, "2.1")
     assert statuses(send(scratch, {"delete": {"_id": "outer"}})) == [200]
 
 
