@@ -105,7 +105,7 @@ def check_source(record: Mapping[str, Any] | Document, settings: Settings) -> Js
     if not names.keys() & {"title", "text"}:
         raise InputError(
             f"no text or title among its fields ({', '.join(source):.200}); "
-            "name one of them `text`, or map it with --field text=NAME"
+            "name one of them `text` (on the command line: --field text=NAME)"
         )
     given = source.get(names.get("id", "id"))
     if given in (None, ""):
