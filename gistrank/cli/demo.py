@@ -1,6 +1,9 @@
 """`demo`: the main job, on the bundled sample."""
 
+import os
 import shlex
+import shutil
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -47,8 +50,9 @@ def demo(
             print_table(["", "By relevance alone", "Diversified"], rows, f"Search: {query}")
 
     out.print(plain("Next", "bold"))
+    program = "gistrank" if shutil.which("gistrank") else shlex.quote(os.path.relpath(sys.argv[0]))
     for command in ('search "heat pumps" --explain', "vocabulary list", "serve"):
-        out.print(plain(f"  gistrank {command} --store {shlex.quote(where)}"), soft_wrap=True)
+        out.print(plain(f"  {program} {command} --store {shlex.quote(where)}"), soft_wrap=True)
 
 
 def _title(hit: "Hit") -> str:
