@@ -1,7 +1,8 @@
+import httpx
 import pytest
 
 from gistrank import Index
-from gistrank.errors import InputError
+from gistrank.errors import InputError, StoreError
 from gistrank.indexing.rebuilding import _source_settings
 from gistrank.settings import Settings
 
@@ -84,8 +85,6 @@ def test_an_index_moves_to_another_store_and_back_with_its_versions_and_rules(in
 
 
 def test_an_index_that_gistrank_did_not_make_is_taken_in(opensearch_index, tmp_path):
-    import httpx
-
     httpx.put(
         f"{opensearch_index}/_doc/a?refresh", json={"headline": "Owls", "body": "Barn owls hunt.", "n": 1}
     )
@@ -98,3 +97,11 @@ def test_the_password_of_one_server_is_not_sent_to_another():
     settings = Settings(store="https://new.example/news", store_user="admin", store_password="secret")
     assert _source_settings(settings, "https://old.example/news").store_password is None
     assert _source_settings(settings, "https://new.example/old").store_password == settings.store_password
+
+
+def test_an_alias_of_several_indexes_is_refused_as_their_ids_may_clash(opensearch_index, tmp_path):
+    name = opensearch_index.rpartition("/")[2]
+    for year in ("-2023", "-2024"):
+        httpx.put(opensearch_index + year, json={"aliases": {name: {}}}).raise_for_status()
+    with pytest.raises(StoreError, match=f"{name}-2023, {name}-2024"):
+        Index(tmp_path / "new.db").reindex(source=opensearch_index)

@@ -16,6 +16,11 @@ def foreign_records(settings: Settings) -> Iterator[Json]:
     """Each document as the index held it when the reading began, with its `_id` as `id`."""
     with closing(Client(settings)) as client:
         location = f"{client.server}/{client.address.index}"
+        if len(behind := sorted(client.find("GET", f"/{client.address.index}/_alias") or {})) > 1:
+            raise StoreError(
+                f"{location} stands for several indexes ({', '.join(behind):.200}), whose documents may "
+                "share ids; take them in one at a time, last the one whose documents should win"
+            )
         search = {"size": _PAGE, "sort": ["_doc"]}
         page = client.find("POST", f"/{client.address.index}/_search", search, scroll=_KEEP_OPEN)
         if page is None:
