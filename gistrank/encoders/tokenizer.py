@@ -62,7 +62,7 @@ class Tokenizer:
         starts, ends = np.concatenate(offsets).reshape(-1, 2).T.copy()
         return Tokens(np.concatenate(ids), starts, ends)
 
-    def word_ids(self, word: str) -> list[int]:
+    def word_ids(self, word: str) -> tuple[int, ...]:
         """The tokens of one word on its own."""
         # Most words are one entry of the vocabulary, and looking it up takes a tenth of the time.
         if (
@@ -71,8 +71,8 @@ class Tokenizer:
             and word.isalpha()
             and (token := self._backend.token_to_id(word.lower())) is not None
         ):
-            return [token]
-        return list(
+            return (token,)
+        return tuple(
             self._backend.encode(word.encode(errors="replace").decode(), add_special_tokens=False).ids
         )
 

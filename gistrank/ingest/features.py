@@ -6,7 +6,7 @@ The weights are in `weights.json`, which `benchmarks/fit_weights.py` writes.
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -29,7 +29,7 @@ _FADING = 2000  # words, after which an occurrence counts half: a long tail must
 _BY_RULE = 1.5
 _SUBJECT = 3  # occurrences, one in the title and two whole, that make a phrase what the text is about
 _OPENING = 80  # words
-_LEAD = 250  # words
+_LONGER_TEXT = 250  # words, from which a text has room for asides
 
 
 @cache
@@ -48,10 +48,18 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
     kinds = np.frombuffer(words.kinds.encode(), np.uint8)
     before, after = kinds[found.first - 1], kinds[found.last]
 
-    def total(values: Iterable[float]) -> Scores:
-        """The sum over each candidate's words."""
-        sums: Scores = np.fromiter(values, np.float64, len(kinds)).cumsum()
-        return np.subtract(sums[last - 1], sums[first - 1])
+    used = np.flatnonzero(
+        np.bincount(first, minlength=len(kinds)).cumsum() > np.bincount(last, minlength=len(kinds)).cumsum()
+    )
+    places = used.tolist()
+
+    def mean(of_word: Callable[[str], float], column: list[str]) -> Scores:
+        """The mean over each candidate's words."""
+        values = np.zeros(len(kinds))
+        values[used] = list(map(of_word, map(column.__getitem__, places)))
+        sums = values.cumsum()
+        means: Scores = (sums[last - 1] - sums[first - 1]) / length
+        return means
 
     def share(of_occurrences: NDArray[Any]) -> Scores:
         return np.bincount(found.owner, of_occurrences) / found.counts
@@ -61,34 +69,31 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
     whole = share(found.whole)
     letters = np.log(np.fromiter(map(len, found.keys), np.float64) + 1)
     worth = 1 / (1 + found.first / _FADING)
-    uses = total(map(Counter(words.keys).__getitem__, words.keys))
+    uses = mean(Counter(words.keys).__getitem__, words.keys)
     made: Features = {
         "occurrences": np.log1p(np.bincount(found.owner, worth)),
         "whole occurrences": np.log1p(np.bincount(found.owner, worth * found.whole)),
         "position": np.log(first + 10.0),
         "name": named,
-        "use of its words": np.log1p(uses / length * min(1, _LONG / len(kinds))) * ~single,
+        "use of its words": np.log1p(uses * min(1, _LONG / len(kinds))) * ~single,
     }
     # In a short text these say less than in a long one, or more.
     size = math.log(min(max(len(kinds), _SHORT), _LONG) / _SHORT)
+    if _GROUPS.get(words.lang) == "chinese":  # fitted to abstracts alone, which say nothing of size
+        size = 0
     made |= {f"{name} by size": values * size for name, values in made.items()}
     made |= {
         "size": np.full(len(found), size),
         "whole": whole,
-        "spread": (found.first[found.earliest + found.counts - 1] - first) / len(kinds),
-        "speaker": share(_among("e")[before] | _among("d")[after]) * named,
         "one word by size": single * size,
         "once": found.counts == 1,
-        "early occurrences": np.log1p(np.bincount(found.owner, found.first < _LEAD)) * size,
-        "passing mention": (uses == length) & ~named & (first > _OPENING) & (len(kinds) > _LEAD),
+        "passing mention": (uses == 1) & ~named & (first > _OPENING) & (len(kinds) > _LONGER_TEXT),
         "subject": (first < words.title_end) & (found.counts >= _SUBJECT) & (whole * found.counts > 1.5),
         "letters": letters,
         "letters squared": letters * letters,
         "one word": single,
         "one-word name": single & named,
         "four words": length > 3,
-        "modifier first": _among("jJAgdw")[kinds[first]],
-        "verb at an end": _among("K")[kinds[first]] | _among("K")[kinds[last - 1]],
         "office": _among("e")[kinds[last - 1]],
         "after a preposition": share(_among("oIL")[before]),
         "after a modifier": share(_among("jJA")[before]),
@@ -97,14 +102,9 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
     }
     if pieces:
         # Less the document's mean, so that these carry over from one vocabulary to another.
-        rarity = total(map(pieces.rarity.__getitem__, words.plain)) / length
+        rarity = mean(pieces.rarity.__getitem__, words.plain)
         rarity -= rarity.sum() / len(found)
-        tokens = np.log1p(total(map(len, map(pieces.ids.__getitem__, words.plain))))
-        made |= {
-            "rarity": rarity,
-            "one-word rarity": rarity * single,
-            "tokens": tokens - tokens.sum() / len(found),
-        }
+        made |= {"rarity": rarity, "one-word rarity": rarity * single}
     if attention:
         starts = np.array(words.starts(text))
         ends = starts + np.fromiter(map(len, words.written), np.int64)

@@ -16,7 +16,7 @@ _COMMON = 300  # chosen so that these vectors best foretell the cosine of two ph
 class Pieces:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
-        self.ids: Memo[list[int]] = Memo(encoder.tokenizer.word_ids)
+        self.ids: Memo[tuple[int, ...]] = Memo(encoder.tokenizer.word_ids)
         self.rarity: Memo[float] = Memo(self._rarity)
 
     def _rarity(self, word: str) -> float:

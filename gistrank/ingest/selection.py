@@ -15,6 +15,7 @@ from gistrank.records import Vectors
 _SHORTLIST = 30  # MMR over all candidates would pick junk, which is what is least like the rest
 _CENTRALITY = 2.0  # the log odds that a cosine of 1 to the other candidates adds
 _WEAK = 0.22  # of the third best likelihood, since the first may stand far above all others
+_HOPELESS = 0.15  # of the same: centrality would not lift these above weak, so they need no vectors
 _TABLE_SHORTFALL = 0.05  # at this much less by the token table, half of all pairs reach 0.8 when encoded
 _UNRELATED, _REDUNDANT = 0.6, 0.8  # cosines between which two tags turn into near-repeats
 
@@ -24,19 +25,21 @@ def select(
 ) -> Iterator[Pick]:
     """Picks in order, for as long as they are asked for. With no `pieces`, phrases compare by their words."""
     order = np.argsort(-odds, kind="stable")
-    short, rest = order[:_SHORTLIST], order[_SHORTLIST:]
+    likely = _logistic(odds)
+    hopeful = np.count_nonzero(likely >= _HOPELESS * likely[order[:3][-1]])
+    short, rest = order[: min(hopeful, _SHORTLIST)], order[_SHORTLIST:hopeful]
     places = found.earliest[short]
     spans = list(map(slice, found.first[places].tolist(), found.last[places].tolist()))
     keys = [found.words.keys[span] for span in spans]
     vectors = pieces.vectors([found.words.plain[span] for span in spans]) if pieces else _bags(keys)
     cosines = vectors @ vectors.T
 
-    likely = _logistic(odds[short])
+    likely = likely[short]
     centrality = (cosines @ likely - likely) / likely.sum()
     likely = _logistic(odds[short] + _CENTRALITY * (centrality - centrality.max()))
     relevance = likely / likely.max()
     weak = _WEAK * float(np.sort(relevance)[-3:][0])
-    redundancy = ((cosines - _UNRELATED) / (_REDUNDANT - _UNRELATED)).clip(0, 1)
+    redundancy = np.minimum((cosines - _UNRELATED) / (_REDUNDANT - _UNRELATED), 1)
     spaced = [f" {' '.join(phrase)} " for phrase in keys]
     threshold -= _TABLE_SHORTFALL
     near_ones = (cosines >= threshold).sum(axis=1).tolist()

@@ -74,6 +74,8 @@ _BRITISH_WORDS = {
 def singular(word: str) -> str:
     """The singular of a word, in lower case. Its capitals matter only in such as Windows and LLMs."""
     lower = word.lower()
+    if not lower.endswith(("s", "men")):
+        return _IRREGULAR.get(lower, lower)
     if lower in _NAMES and not word.islower():
         return lower
     if word != lower and _ACRONYM_PLURAL.fullmatch(word):

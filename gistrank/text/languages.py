@@ -20,6 +20,7 @@ _OTHER_SCRIPTS = frozenset("ar bg bn el fa he hi hy ja ko ne ru ta th uk ur yi z
 KNOWN = frozenset(SNOWBALL) | _OTHER_SCRIPTS | {"lv", "sk", "sl", "vi"}
 
 _SYNONYMS = {"iw": "he", "nb": "no", "nn": "no", "bs": "hr", "ms": "id"}
+_ENGLISH_EVERY = 200  # characters; English prose has a "the" or "and" every 70 or so, and is told at once
 _SAMPLE = 600  # characters from each of a text's start, middle and end
 _NO_LETTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
 _UNSHOUTED = re.compile(r"\b[A-Z]?[a-z]+\b")
@@ -31,6 +32,8 @@ _KANA = re.compile("[\u3040-\u30ff]")
 
 def identify(text: str) -> str:
     """The language of `text`, by CLD2. Where the text is too short to tell, its script decides."""
+    if text.isascii() and text.count(" the ") + text.count(" and ") > len(text) / _ENGLISH_EVERY:
+        return "en"
     if len(text) > 3 * _SAMPLE:
         text = " ".join(text[start : start + _SAMPLE] for start in (0, len(text) // 2, len(text) - _SAMPLE))
     text = _NO_LETTERS.sub(" ", text)

@@ -37,6 +37,8 @@ def tag_key(text: str, lang: str) -> str:
 
     It holds only letters, digits and "." (between numbers), and is empty where the text holds nothing.
     """
+    if text.isascii() and text.isalnum():
+        return _word_key(text, lang)
     keys, joined = _word_keys(lang if lang in KNOWN else ""), ""
     for word in _words(text):
         key = keys[word]
@@ -62,8 +64,6 @@ def _word_keys(lang: str) -> Memo[str]:
 
 
 def _words(text: str) -> list[str]:
-    if text.isascii() and text.isalnum():
-        return [text]
     if text.isascii() and text.replace("-", "").replace(" ", "").isalnum():
         return text.replace("-", " ").split()
     text = unicodedata.normalize("NFKC", text.replace("™", "")).replace("İ", "I")

@@ -161,4 +161,4 @@ def test_attention_alone_is_that_of_the_whole_pass(encoder, layer):
 
 @given(st.text() | st.sampled_from(["The", "pumps", "ing", "Unaffable"]))
 def test_a_words_tokens_are_those_of_the_tokenizer(encoder, word):
-    assert encoder.tokenizer.word_ids(word) == encoder.tokenizer.tokenize(word).ids.tolist()
+    assert encoder.tokenizer.word_ids(word) == tuple(encoder.tokenizer.tokenize(word).ids)

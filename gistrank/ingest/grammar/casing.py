@@ -82,10 +82,11 @@ def _recased(word: str, following: str, in_name: bool, seen: set[str], lang: str
     if in_name and lang == "en" and (lexicon.english_kind(lower) not in "IrVgdq#" or word == "United"):
         return word
     if (
-        lang == "en"
+        capital in seen
+        and lang == "en"
         and following.islower()
-        and lexicon.english_kind(lower) in "jk"
-        and lexicon.is_common(lower)
+        and following.isalpha()
+        and _is_adjective(lower)
     ):
         return lower  # "Virtual threads", even beside a "Java Virtual Machine"
     if lower in seen or capital in seen:
@@ -101,6 +102,10 @@ def _recased(word: str, following: str, in_name: bool, seen: set[str], lang: str
     # A common noun in the singular would have an article here.
     is_subject = following in _AFTER_A_NAME and not lower.endswith(("s", "men", "day", "children", "people"))
     return lower if lexicon.is_common(lower) and not is_subject else capital
+
+
+def _is_adjective(lower: str) -> bool:
+    return lexicon.english_kind(lower) in "jk" and lexicon.is_common(lower)
 
 
 def _shape(word: str) -> str:

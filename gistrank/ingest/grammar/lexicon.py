@@ -81,13 +81,16 @@ _ACRONYMS = frozenset("IT US WHO CAN AM ET AL VS PER SET".split())
 _MOSTLY_NAMES = frozenset(
     """china japan turkey guinea jersey morocco panama brazil chile jordan holland berlin phoenix amazon
     john peter jack bob tom billy jimmy joe jay lee ken mike nick sally ruth victor martin harry smith
-    ford mercury mars english polish french dutch german soviet roman american russian japanese chinese""".split()
+    ford mercury mars english polish french dutch german soviet roman american russian japanese
+    chinese""".split()
 )
 _VOWEL = re.compile("[aeiouy]")
 
 
 def english_kind(word: str) -> str:
     """The kind of a word out of context. A capital makes a name, so a sentence's first must be gone."""
+    if word.isalpha() and word.islower() and not word.endswith("days"):
+        return _FIXED.get(word) or _open_kind(word)
     lower = word.lower()
     if _QUANTITY.fullmatch(lower):
         return "#"
@@ -145,10 +148,10 @@ def is_known_acronym(word: str) -> bool:
 
 
 def _open_kind(word: str) -> str:
-    if word.endswith(("n't", "n’t", "'ll", "’ll", "'d", "’d")):
-        return "M"
-    if word[-3:] in ("'re", "’re", "'ve", "’ve") or len(word) == 1:
-        return "B" if len(word) > 1 else "x"
+    if word.endswith(("n't", "n’t", "'ll", "’ll", "'d", "’d", "'re", "’re", "'ve", "’ve")):
+        return "B" if word.endswith("e") else "M"
+    if len(word) == 1:
+        return "x"
     if "-" in word and not word.endswith("-"):
         kind = _open_kind(word.rpartition("-")[2])
         if _tags().get(word, "").startswith("NN"):
