@@ -160,12 +160,11 @@ class SqliteGeneration:
     ) -> dict[str, int]:
         source, among = f"keywords_{self._g} WHERE", []
         if selected := selection(self._g, filters, query):
-            # By document; but for a few prefixes by value, where the plus keeps SQLite off the other index.
-            by = "WHERE +doc" if prefixes else f"INDEXED BY document_keywords_{self._g} WHERE doc"
+            # By document; but by value where some are named, and the plus keeps SQLite off the other index.
+            by = "WHERE +doc" if prefixes or values else f"INDEXED BY document_keywords_{self._g} WHERE doc"
             source, among = f"keywords_{self._g} {by} IN ({selected[0]}) AND", selected[1]
         if values is not None:
             wanted, bounds = "value IN (SELECT value FROM json_each(?))", [[json.dumps(list(values))]]
-            wanted = f"+{wanted}" if selected else wanted
         else:
             starts = [""] if prefixes is None else prefixes
             wanted, bounds = "value BETWEEN ? AND ?", [[start, start + _LAST_CHARACTER] for start in starts]
