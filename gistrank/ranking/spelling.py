@@ -56,6 +56,11 @@ def _respelt(generation: Generation, word: str, readings: list[str]) -> str | No
     edits = {term: min(distance(typed, term) for typed in readings) for term in near}
     options = []
     for term in sorted(near, key=lambda term: min(edits[term], 2) - math.log10(near[term] or 1))[:4]:
+        # A stem is the word's start, but for its last letter. One that is far from it is not worth a look.
+        start = term[:-1]
+        slack = range(max(len(start) - allowed, 0), len(start) + allowed + 1)
+        if edits[term] > allowed and min(distance(word[:end], start) for end in slack) > allowed:
+            continue
         for written in _as_written(generation, term):
             if min(slips := distance(word, written), edits[term]) <= allowed:
                 cost = min(slips, edits[term] + 1) - EDITS_A_TENFOLD * math.log10(near[term] or 1)
@@ -65,9 +70,9 @@ def _respelt(generation: Generation, word: str, readings: list[str]) -> str | No
 
 def _as_written(generation: Generation, term: str) -> set[str]:
     """The index knows stems; users are offered words."""
-    ids = generation.match(TermQuery(((term,),), dict.fromkeys(PROSE, 1.0)), NO_FILTERS, 8).ids
+    holders = generation.pool(TermQuery(((term,),), dict.fromkeys(PROSE, 1.0)), None, NO_FILTERS, 8, floor=0)
     finder, words = Snippets({(term,): 1}), set()
-    for document in generation.candidates(ids).values():
+    for document in holders.candidates.values():
         for name in PROSE:
             shown, spans = finder.of(getattr(document, name), document.tokens.get(name, ""), document.lang)
             words |= {shown[start:end].lower() for start, end in spans}
