@@ -99,9 +99,8 @@ def check_language(lang: str | None) -> None:
 def prepare(document: Document, lang: str | None = None) -> tuple[Prose, str]:
     """A document's prose and its language. `lang` stands in where the document names none."""
     plain = plain_document(document)
-    return read_prose(plain.title, plain.text), language_of(
-        f"{plain.title}\n{plain.text}", plain.lang or lang
-    )
+    lang = language_of(f"{plain.title}\n{plain.text}", plain.lang or lang)
+    return read_prose(plain.title, plain.text), lang
 
 
 def _document(text: str, title: str | None, lang: str | None = None) -> Document:

@@ -24,7 +24,7 @@ _LIGHT_NOUNS = frozenset(
     """paper article study result approach method way kind type number part fact case example problem issue
     time use term level amount total purpose effect reason point need order addition basis range set form area
     end place detail aspect feature author work role people company official source spokesman statement report
-    plan note quarter period rest intent benefit cause name step
+    plan note quarter period rest intent benefit cause name step figure principle transaction proceed
     деятельность участие место член действие проведение человек вопрос проблема ситуация результат часть дело
     сторона уровень возможность представитель глава
     性能 技术 方法 方式 特点 发展 作用 影响 应用 过程 重点 意义 内容 条件 水平 效果 专家""".split()
@@ -32,6 +32,7 @@ _LIGHT_NOUNS = frozenset(
 # With no lexicon, any of these words may be a verb, so the phrase must prove itself by coming twice.
 _UNSURE = re.compile("FF|FP|PF|Pf|ff|fP")
 _HEADS = "naszPeFfHKRGQ"
+PHRASE_KINDS = _HEADS + "gdwjJAL"
 # What an occurrence does for its phrase: it only adds to the count, makes it a candidate if there is a second
 # such, or makes it one outright, as part of a run or as a whole run.
 _PART, _IF_REPEATED, _FREE, _WHOLE = range(4)
@@ -56,7 +57,9 @@ class Candidates:
         return len(self.keys)
 
     def spans(self, index: int) -> list[tuple[int, int]]:
-        low, high = self._bounds[index : index + 2]
+        low, high = self._bounds[index], self._bounds[index + 1]
+        if high - low == 1:
+            return [(self._first[low], self._last[low])]
         return list(zip(self._first[low:high], self._last[low:high], strict=True))
 
 
@@ -89,11 +92,12 @@ def find_candidates(words: Words) -> Candidates:
                     key = meaning[key]
             found += numbers.setdefault(key, len(numbers)), first, last, standing
 
-    rows = np.array(found, np.int64).reshape(-1, 4)
+    rows = np.fromiter(found, np.int64, len(found)).reshape(-1, 4)
     owner, standings = rows[:, 0], rows[:, 3]
     admitted = np.bincount(owner[standings == _IF_REPEATED], minlength=len(numbers)) > 1
     admitted[owner[standings >= _FREE]] = True
-    admitted[[numbers[key] for key in _LIGHT_NOUNS.intersection(numbers)]] = False
+    for key in _LIGHT_NOUNS.intersection(numbers):
+        admitted[numbers[key]] = False
     rows = rows[admitted[owner]]
     rows[:, 0] = (admitted.cumsum() - 1)[rows[:, 0]]
     kept = list(compress(numbers, admitted.tolist()))

@@ -1,8 +1,8 @@
 """EmbedRank++ as published: Bennani-Smires et al., "Simple unsupervised keyphrase extraction using sentence
 embeddings", CoNLL 2018."""
 
-from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +11,8 @@ from gistrank.mmr import Scores, mmr
 from gistrank.records import Vectors
 
 
-@dataclass(frozen=True, slots=True)
-class Pick:
-    index: int
+class Pick(NamedTuple):
+    number: int  # of the candidate
     relevance: float
     similar: list[int]  # the candidates that reach the threshold, nearest first
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gistrank.ingest.candidates import Candidates
+from gistrank.ingest.candidates import PHRASE_KINDS, Candidates
 from gistrank.ingest.pieces import Pieces
 from gistrank.ingest.reading import Attention
 from gistrank.mmr import Scores
@@ -48,13 +48,11 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
     kinds = np.frombuffer(words.kinds.encode(), np.uint8)
     before, after = kinds[found.first - 1], kinds[found.last]
 
-    used = np.flatnonzero(
-        np.bincount(first, minlength=len(kinds)).cumsum() > np.bincount(last, minlength=len(kinds)).cumsum()
-    )
+    used = _among(PHRASE_KINDS)[kinds].nonzero()[0]
     places = used.tolist()
 
     def mean(of_word: Callable[[str], float], column: list[str]) -> Scores:
-        """The mean over each candidate's words."""
+        """The mean over each candidate's words. Only theirs are looked up."""
         values = np.zeros(len(kinds))
         values[used] = list(map(of_word, map(column.__getitem__, places)))
         sums = values.cumsum()
@@ -87,7 +85,7 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
         "whole": whole,
         "one word by size": single * size,
         "once": found.counts == 1,
-        "passing mention": (uses == 1) & ~named & (first > _OPENING) & (len(kinds) > _LONGER_TEXT),
+        "passing mention": (uses <= 1) & ~named & (first > _OPENING) & (len(kinds) > _LONGER_TEXT),
         "subject": (first < words.title_end) & (found.counts >= _SUBJECT) & (whole * found.counts > 1.5),
         "letters": letters,
         "letters squared": letters * letters,

@@ -105,18 +105,18 @@ def _by_embedrank(
     )
     top, diversity = settings.keyphrase_count, settings.keyphrase_diversity
     for pick in embedrank(vectors[1:], vectors[0], top, diversity, settings.alias_threshold):
-        yield Pick(whole[pick.index], pick.relevance, [whole[other] for other in pick.similar])
+        yield Pick(whole[pick.number], pick.relevance, [whole[other] for other in pick.similar])
 
 
 def _keyphrases(found: Candidates, picks: Iterator[Pick]) -> Iterator[Keyphrase]:
     shown = set()
     for pick in picks:
-        text, *variants = _forms(found, pick.index)
+        text, *variants = _forms(found, pick.number)
         if text.lower() in shown:  # two Russian lemmas can have one nominative
             continue
         shown.add(text.lower())
         aliases = [Alias(variant, "variant") for variant in variants[:_MOST_ALIASES]]
-        if acronym := found.acronyms.get(found.keys[pick.index]):
+        if acronym := found.acronyms.get(found.keys[pick.number]):
             aliases.append(Alias(acronym, "acronym"))
         aliases += [Alias(_forms(found, other)[0], "similar") for other in pick.similar[:_MOST_ALIASES]]
         yield Keyphrase(text, round(pick.relevance, 4), tuple(aliases))

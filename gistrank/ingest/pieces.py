@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from gistrank.encoders.protocol import Encoder, unit
+from gistrank.encoders.protocol import Encoder
 from gistrank.records import Vectors
 from gistrank.text.memo import Memo
 
@@ -26,14 +26,14 @@ class Pieces:
         return math.log(2 + ids[0] if len(ids) == 1 else self._encoder.tokenizer.size)
 
     def vectors(self, phrases: Sequence[Sequence[str]]) -> Vectors:
-        """For each phrase, the direction of the sum of its tokens' rows, in which rare tokens weigh more."""
+        """For each phrase, the sum of its tokens' rows, in which rare tokens weigh more."""
         each = [[token for word in phrase for token in self.ids[word]] for phrase in phrases]
         ids = np.fromiter(chain.from_iterable(each), np.int64)
         weights = np.zeros((len(each), len(ids)), np.float32)
         weights[np.arange(len(each)).repeat(list(map(len, each))), np.arange(len(ids))] = np.log(
             2 + ids / _COMMON
         )
-        return unit(weights @ self._encoder.token_vectors(ids))
+        return weights @ self._encoder.token_vectors(ids)
 
 
 _by_model: dict[str, Pieces] = {}

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gistrank.encoders.protocol import unit
 from gistrank.ingest.candidates import Candidates
 from gistrank.ingest.embedrank import Pick, nearest
 from gistrank.ingest.pieces import Pieces
@@ -24,7 +23,7 @@ def select(
     found: Candidates, odds: Scores, pieces: Pieces | None, diversity: float, threshold: float
 ) -> Iterator[Pick]:
     """Picks in order, for as long as they are asked for. With no `pieces`, phrases compare by their words."""
-    order = np.argsort(-odds, kind="stable")
+    order = (-odds).argsort(kind="stable")
     likely = _logistic(odds)
     hopeful = np.count_nonzero(likely >= _HOPELESS * likely[order[:3][-1]])
     short, rest = order[: min(hopeful, _SHORTLIST)], order[_SHORTLIST:hopeful]
@@ -32,21 +31,26 @@ def select(
     spans = list(map(slice, found.first[places].tolist(), found.last[places].tolist()))
     keys = [found.words.keys[span] for span in spans]
     vectors = pieces.vectors([found.words.plain[span] for span in spans]) if pieces else _bags(keys)
-    cosines = vectors @ vectors.T
+    products = vectors @ vectors.T
+    lengths = np.sqrt(products.diagonal() + 1e-12)
+    cosines = products / (lengths * lengths[:, None])
 
     likely = likely[short]
     centrality = (cosines @ likely - likely) / likely.sum()
     likely = _logistic(odds[short] + _CENTRALITY * (centrality - centrality.max()))
     relevance = likely / likely.max()
-    weak = _WEAK * float(np.sort(relevance)[-3:][0])
+    weak = _WEAK * sorted(relevance.tolist())[-3:][0]
     redundancy = np.minimum((cosines - _UNRELATED) / (_REDUNDANT - _UNRELATED), 1)
     spaced = [f" {' '.join(phrase)} " for phrase in keys]
     threshold -= _TABLE_SHORTFALL
     near_ones = (cosines >= threshold).sum(axis=1).tolist()
     used = _UsedWords(found)
-    repeats = np.zeros(len(short))  # each one's greatest redundancy with a pick so far
+    # Each one's greatest redundancy with what is shown. It stands in for MMR's column, so that a pick which
+    # is passed over penalises nothing.
+    repeats = np.zeros(len(short))
+    ranked = list(zip(short.tolist(), relevance.tolist(), strict=True))
     for at in mmr(relevance, lambda _: repeats, diversity):
-        index, share = int(short[at]), float(relevance[at])
+        index, share = ranked[at]
         if (1 - diversity) * (share - weak) < diversity * repeats[at]:
             break
         if share < weak or not used.take(index):
@@ -55,9 +59,8 @@ def select(
         yield Pick(index, share, [other for other in similar if found.stands_alone[other]])
         np.maximum(repeats, redundancy[at], out=repeats)
         own = spaced[at]
-        for other, phrase in enumerate(spaced):
-            if own in phrase or phrase in own:
-                repeats[other] = 1
+        for other in [other for other, phrase in enumerate(spaced) if own in phrase or phrase in own]:
+            repeats[other] = 1
 
     shares = np.minimum(_logistic(odds[rest]) / likely.max(), relevance.min())
     for index, share in zip(rest[shares >= weak].tolist(), shares.tolist(), strict=False):
@@ -91,4 +94,4 @@ def _bags(phrases: list[list[str]]) -> Vectors:
     bags = np.zeros((len(phrases), len(columns)), np.float32)
     for row, keys in enumerate(phrases):
         bags[row, [columns[key] for key in keys]] = 1
-    return unit(bags)
+    return bags

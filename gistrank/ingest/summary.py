@@ -37,7 +37,7 @@ def key_sentences(prose: Prose, reading: Reading, top: int, diversity: float) ->
     )
     document = np.diff(np.array(prose.sentences, np.float32))[:, 0] @ reading.sentences
     vectors = reading.sentences[[numbers[text] for text in known]]
-    return [known[pick.index] for pick in embedrank(vectors, document, top, diversity, prior=prior)]
+    return [known[pick.number] for pick in embedrank(vectors, document, top, diversity, prior=prior)]
 
 
 def _bytes(text: str) -> int:

@@ -53,6 +53,12 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 def _ends_sentence(text: str, end: re.Match[str]) -> bool:
     if end[0] != ".":
         return not end[1].islower()
+    if (
+        (tail := text[max(0, end.start() - 7) : end.start()]).isalpha()
+        and tail[-2:].islower()
+        and len(tail) == 7
+    ):
+        return True  # too long for an abbreviation
     last = _LAST_WORD.search(text[max(0, end.start() - 12) : end.start()].rpartition(" ")[2])
     word = last[0] if last else ""
     if len(word) == 1 and word.isupper() and (after := _AFTER_INITIAL.match(text, end.start(1))):

@@ -5,12 +5,14 @@ import transformers
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
+from gistrank import Document, keyphrases
 from gistrank.encoders.embedding import embed_queries, embed_texts
 from gistrank.encoders.loading import load_encoder
 from gistrank.encoders.onnx import OnnxEncoder
 from gistrank.encoders.protocol import Window, unit
 from gistrank.encoders.sentence_transformers import TorchEncoder
 from gistrank.errors import ModelError
+from gistrank.ingest.pipeline import Enricher
 from gistrank.settings import DEFAULT_MODEL
 
 TEXTS = [
@@ -106,6 +108,7 @@ def test_a_folders_pooling_prompts_and_further_modules_are_honoured(tmp_path, re
 
 
 def test_a_static_model_embeds_and_says_that_it_has_no_attention(tmp_path, reference):
+    reference.tokenizer.backend_tokenizer.no_truncation()  # it keeps whatever limit was used last
     model = SentenceTransformer(modules=[modules.StaticEmbedding(reference.tokenizer, embedding_dim=16)])
     model.save(str(tmp_path), create_model_card=False)
     encoder = load_encoder(tmp_path)
@@ -113,6 +116,15 @@ def test_a_static_model_embeds_and_says_that_it_has_no_attention(tmp_path, refer
     assert encoder.attention_layers == 0
     with pytest.raises(ModelError, match="no attention"):
         encoder.encode(windows(encoder), attention_layer=-1)
+
+
+def test_a_model_with_no_attention_tags_by_embedrank_and_says_so(tmp_path, reference, caplog):
+    model = saved(tmp_path, reference, "roformer")[1].name
+    text = "Heat pumps replace gas boilers in old houses."
+    found = keyphrases(text, model=model)
+    assert found == keyphrases(text, model=model, method="embedrank") != []
+    assert list(Enricher(model).enrich([Document(text=text)])[0].keyphrases) == found
+    assert caplog.text.count("gives no attention") == 1
 
 
 def test_a_network_with_rotary_positions_embeds_without_attention(tmp_path, reference):

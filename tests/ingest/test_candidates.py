@@ -45,6 +45,8 @@ def whole_phrases(text, title="", lang="en"):
         ("LONDON (Example Wire) - Rain fell. See https://example.org/rain or a@example.org.", "rain"),
         ("Trade sources said Finance Minister Ann Lee told Reuters of the merger.", "Ann Lee; merger"),
         ("Shr 12 cts vs 10 cts Net 1,200,000 vs 900,000 Revs 5 mln vs 4 mln", ""),
+        ("Qtly div 10 cts vs 10 cts prior Pay May One Record April 15", ""),
+        ("Moody's Investors Service Inc rates Japan's Sony Corp.", "Moody's Investors Service; Japan; Sony"),
         ("Acme Corp <ACM> paid 40 yen for the mine.", "Acme; mine"),
         ("It supports Python 3.9, 3.10, 3.11 and 3.12.", "Python 3.9"),
         # Boundaries

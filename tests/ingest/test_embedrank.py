@@ -17,7 +17,7 @@ def picks(candidates, document, top=10, beta=1.0, threshold=0.9):
 
 
 def names(found):
-    return "".join("abcde"[pick.index] for pick in found)
+    return "".join("abcde"[pick.number] for pick in found)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,9 @@ from gistrank.ingest.grammar.lexicon import is_clipped, is_common
 # Figures with nothing but labels between them: "Shr 12 cts vs 10 cts Net 900,000".
 _TABLE = re.compile(r"#(?:[jnaszvikdmwPxbIu]{0,6}#)+")
 _LABEL = re.compile(r"[jnaszvikdmwP]{1,4}(?=b?#)")
-_BEFORE_DATE = re.compile(r"P(?<!P.)(?=b#)")  # "Pay April 15"
+_BEFORE_DATE = re.compile(
+    r"P(?:(?<!P.)|(?<=bP.))(?=b[#P])|P(?<=b.)(?=Pb|\.)"
+)  # "Pay April One Record May 15"
 _LONGEST_LABEL = 5
 _BESIDE_NUMBER = re.compile(r"[nszP](?:(?<=[#u].)|(?=#u))")
 _SPEAKER = re.compile(r"[nsze](?=q)|[nsaze](?=P{1,4}(?![nsazP]))|e(?=P)|P(?<=q.)(?![PLnsaz'])")

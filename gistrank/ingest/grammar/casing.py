@@ -49,7 +49,7 @@ def natural_case(words: list[str], lang: str, titled: bool) -> list[str]:
     pairs = [at for at in doubtful if at + 1 in doubtful]
     names = {
         (words[at].lower(), words[at + 1].lower()): words[at : at + 2]
-        for at in (name.start() for name in _NAME.finditer(shapes) if pairs)
+        for at in ([name.start() for name in _NAME.finditer(shapes)] if pairs else ())
         if at + 1 not in doubtful
     }
     named = [(at, name) for at in pairs if (name := names.get((words[at].lower(), words[at + 1].lower())))]

@@ -12,15 +12,19 @@ _BODIES = frozenset(
     """Administration Agency Association Authority Board Bureau Commission Committee Council Department
     Institute Ministry Organisation Organization Subcommittee Act Agreement Treaty""".split()
 )
-_FIRM = re.compile("P'P{1,3}c")
 _VERSION = re.compile(r"\d{1,4}(?:\.\d+){0,2}")
-_POSSESSIVE_ALONE = re.compile(r"'(?<=P.)(?=[qc])")
+_POSSESSIVE_IN_NAME = re.compile(r"'(?<=P.)(?=[qc]|P{1,3}c)")
 
 
 def join_names(words: list[str], kinds: str) -> str:
     """Kinds with P or L for what belongs to a name."""
     # A possessive that owns nothing is part of the name: "Moody's said".
-    shops = {words[found.start() - 1] for found in _POSSESSIVE_ALONE.finditer(kinds)}
+    # So is a common word's, in a firm: "Moody's Investors Service Inc", but not "Japan's Sony Corp".
+    shops = {
+        words[at - 1]
+        for at in (found.start() for found in _POSSESSIVE_IN_NAME.finditer(kinds))
+        if kinds[at + 1] != "P" or is_common(words[at - 1].lower())
+    }
     joined = list(kinds)
     for found in _JOINT.finditer(kinds):
         at = found.start()
@@ -47,8 +51,7 @@ def _is_link(words: list[str], kinds: str, at: int) -> bool:
         )
     if kinds[at] == "'":
         owns = before.lower() in _OWNERS or (kinds[at - 1] == "P" and after in _EPONYMS)
-        firm = bool(_FIRM.match(kinds, at - 1)) and is_common(before.lower())  # Moody's Investors Service Inc
-        return (owns or firm) and kinds[at + 1] in "nasP"
+        return owns and kinds[at + 1] in "nasP"
     return word in _PARTICLES
 
 

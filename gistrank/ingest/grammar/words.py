@@ -116,11 +116,13 @@ def _memos(lang: str) -> tuple[Memo[Sequence[str]], Memo[str], Memo[str]]:
     pattern = regex.compile((_ELISION if elides else "") + _WORD, regex.VERBOSE | regex.V1)
 
     def split(chunk: str) -> Sequence[str]:
-        if chunk.isspace() or (chunk.isascii() and chunk.isalnum()):
+        if (chunk.isascii() and chunk.isalnum()) or chunk.isspace():
             return (chunk,)
         if chunk.isascii() and chunk[:-1].isalnum() and chunk[-1] in ",;:)":
             return chunk[:-1], chunk[-1]
-        words = pattern.findall(_TICKER.sub(" ", chunk))
+        if chunk.isascii() and all(map(str.isalnum, chunk.split("-"))):
+            return (chunk,)
+        words = pattern.findall(_TICKER.sub(" ", chunk) if "<" in chunk else chunk)
         if chunk.isascii() or lang == "ja":
             return words
         return [part for word in words for part in (chinese.segment(word) if _IS_HAN(word) else (word,))]
