@@ -82,7 +82,7 @@ def plain(url: str):
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--documents", type=int, default=512, help="in each round")
+    parser.add_argument("--documents", type=int, default=1024, help="in each round")
     parser.add_argument("--rounds", type=int, default=3)
     given = parser.parse_args()
     size, rounds = given.documents, given.rounds
