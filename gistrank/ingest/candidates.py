@@ -25,6 +25,7 @@ _LIGHT_NOUNS = frozenset(
     time use term level amount total purpose effect reason point need order addition basis range set form area
     end place detail aspect feature author work role people company official source spokesman statement report
     plan note quarter period rest intent benefit cause name step figure principle transaction proceed
+    gain loss increase decrease rise decline sale purchase share stake record agreement pact deal denomination
     деятельность участие место член действие проведение человек вопрос проблема ситуация результат часть дело
     сторона уровень возможность представитель глава
     性能 技术 方法 方式 特点 发展 作用 影响 应用 过程 重点 意义 内容 条件 水平 效果 专家""".split()

@@ -35,6 +35,12 @@ def whole_phrases(text, title="", lang="en"):
         ("A COVID-19 vaccine harms no women's football.", "COVID-19 vaccine; women's football"),
         ("They met John F. Kennedy. Kennedy smiled.", "John F. Kennedy"),
         ("Talks in South Sudan worry Sudan.", "talks; South Sudan; Sudan"),
+        ("The bond was rated by Moody's and by Standard and Poor's.", "bond; Moody's; Standard and Poor's"),
+        ("The bond was rated by Moody's Investors Service.", "bond; Moody's Investors Service"),
+        ("The deficit was larger than Japan's.", "deficit; Japan"),
+        ("The bond is sold in the U.S. And is listed in Luxembourg.", "bond; U.S.; Luxembourg"),
+        ("The yield rose 50 basis points, she told a news conference.", "yield"),
+        ("The sale of the refinery made a record loss.", "refinery; record loss"),
         ("Moody's said it cut Japan's rating.", "Moody's; Japan; rating"),
         # Capitals
         ("FEMA OPENS EMERGENCY SHELTERS IN TEXAS", "FEMA; emergency shelters; Texas"),

@@ -12,6 +12,9 @@ _BEFORE_DATE = re.compile(
 )  # "Pay April One Record May 15"
 _LONGEST_LABEL = 5
 _BESIDE_NUMBER = re.compile(r"[nszP](?:(?<=[#u].)|(?=#u))")
+_COMPOUND_UNIT = re.compile(r"(?<=#)[jknavs][szu]")  # "50 basis points", "300 square kilometres"
+_MEASURES = frozenset({"points", "feet", "yards", "meters", "degrees"})
+_AUDIENCE = re.compile(r"q(T?[jnasz]+)")  # "told a news conference"
 _SPEAKER = re.compile(r"[nsze](?=q)|[nsaze](?=P{1,4}(?![nsazP]))|e(?=P)|P(?<=q.)(?![PLnsaz'])")
 _OFFICE_OF = re.compile(r"eoP(?=PP)")  # "Secretary of State George Shultz"
 _PHRASE_BEFORE = re.compile(r"[jnaszPe]*$")
@@ -26,6 +29,9 @@ def without_figures(words: list[str], kinds: str) -> str:
         if is_clipped(word := words[found.start()]) and not _has_vowel(word):
             blank.add(found.start())
             everywhere |= set() if word.isupper() else {word.lower()}
+    for found in _COMPOUND_UNIT.finditer(kinds):
+        if found[0][1] == "u" or words[found.end() - 1] in _MEASURES:
+            blank.update(range(*found.span()))
     for table in _TABLE.finditer(kinds):
         if (
             "u" in table[0]
@@ -56,6 +62,9 @@ def without_sources(words: list[str], kinds: str) -> str:
     for found in _OFFICE_OF.finditer(kinds):
         if is_common(words[found.end() - 1].lower()):
             blank.update(range(*found.span()))
+    for found in _AUDIENCE.finditer(kinds):
+        if words[found.start()] == "told":
+            blank.update(range(*found.span(1)))
     for found in _SPEAKER.finditer(kinds):
         at = found.start()
         if kinds[at] == "P":

@@ -5,6 +5,7 @@ import re
 from gistrank.ingest.grammar.lexicon import is_common, is_function_word
 
 _JOINT = re.compile(r"[oC,nxI](?<=P.)(?=P)|[#Y](?<=P.)|['T](?<=[Pnsa].)|T(?=P)")
+_NAME_GOES_ON = re.compile("P(?<=P.)")
 _PARTICLES = frozenset("& de da del van von der bin al la du".split())
 _EPONYMS = frozenset("disease syndrome law theorem rule equation method principle algorithm day".split())
 _OWNERS = frozenset("men women children people".split())
@@ -14,18 +15,24 @@ _BODIES = frozenset(
 )
 _VERSION = re.compile(r"\d{1,4}(?:\.\d+){0,2}")
 _POSSESSIVE_IN_NAME = re.compile(r"'(?<=P.)(?=[qc]|P{1,3}c)")
+_POSSESSIVE_IF_ALWAYS = re.compile(r"'(?<=P.)(?=[.,CIBM]|PP)")
 
 
 def join_names(words: list[str], kinds: str) -> str:
     """Kinds with P or L for what belongs to a name."""
     # A possessive that owns nothing is part of the name: "Moody's said".
     # So is a common word's, in a firm: "Moody's Investors Service Inc", but not "Japan's Sony Corp".
-    shops = {
-        words[at - 1]
-        for at in (found.start() for found in _POSSESSIVE_IN_NAME.finditer(kinds))
-        if kinds[at + 1] != "P" or is_common(words[at - 1].lower())
-    }
+    # Before "and" or a full stop it may be elliptic ("less than Japan's."), so the name must never lack it.
+    places = [found.start() for found in _POSSESSIVE_IN_NAME.finditer(kinds)]
+    if unsure := [found.start() for found in _POSSESSIVE_IF_ALWAYS.finditer(kinds)]:
+        bare = {word for word, kind in zip(words, kinds[1:], strict=False) if kind != "'"}
+        places += [at for at in unsure if words[at - 1] not in bare and is_common(words[at - 1].lower())]
+    shops = {words[at - 1] for at in places if kinds[at + 1] != "P" or is_common(words[at - 1].lower())}
     joined = list(kinds)
+    for found in _NAME_GOES_ON.finditer(kinds):  # "in the U.S. And so": a sentence ended with the name
+        at = found.start()
+        if words[at - 1][-1] == "." and words[at].istitle() and is_function_word(words[at].lower()):
+            joined[at] = ","
     for found in _JOINT.finditer(kinds):
         at = found.start()
         if kinds[at] == "'" and words[at - 1] in shops:
