@@ -6,9 +6,17 @@ import time
 
 from benchmarks import indexes
 
-# Those that share the built indexes come after `ingest`, which builds Reuters.
-PLAIN = ("tagging", "keyphrase_quality", "diversity", "bm25_parity", "opensearch_search", "queued_ingest")
-WITH_INDEXES = ("ingest", "retrieval", "search_speed", "ranking_speed", "stores", "service", "startup")
+PLAIN = (
+    "tagging",
+    "keyphrase_quality",
+    "diversity",
+    "ranking_speed",
+    "bm25_parity",
+    "opensearch_search",
+    "queued_ingest",
+)
+# These share their indexes. `ingest` comes first, as it builds Reuters.
+WITH_INDEXES = ("ingest", "retrieval", "search_speed", "stores", "service", "startup")
 
 
 def main():

@@ -10,7 +10,7 @@ from benchmarks import harness, indexes
 from gistrank import Index
 from scripts.servers import OpenSearch
 
-ROUNDS, CALLS = 5, 20
+ROUNDS, CALLS, WARM_UP = 5, 20, 1000
 SEARCHES = {mode: {"mode": mode} for mode in ("hybrid", "lexical", "semantic")}
 SEARCHES |= {
     f"lexical {name}": {"mode": "lexical", "scorer": name} for name in ("tfidf", "count", "frequency", "ast")
@@ -29,6 +29,8 @@ def compare(title, stores, call, items, unit, **options):
 def reads(stores):
     labels = [tag.label for tag in stores["SQLite"].vocabulary.tags(min_count=5)]
     sample = random.Random(0).sample
+    for text in sample(labels, WARM_UP):  # until the server has compiled its code
+        stores["OpenSearch"].search(text, facets=10)
     calls = {
         f"search, {name}": lambda index, text, options=options: index.search(text, **options)
         for name, options in SEARCHES.items()
