@@ -16,7 +16,7 @@ from gistrank.ingest.parallel import process_pool
 
 Result = TypeVar("Result")
 
-SMALL_CHARACTERS = 32_000  # a fraction of a second of encoding, and less than starting a process costs
+SMALL_CHARACTERS = 10_000  # one article. More would hold up searches, and fill this process with word caches.
 _TURN_SECONDS = 0.1  # that a small job waits for its turn here before it goes to the processes
 _IDLE_SECONDS = 300  # after which a process ends, and gives back its copy of the model
 _NICENESS = 5  # against a busy service, a process still gets a quarter of a core
