@@ -8,6 +8,7 @@ from benchmarks import indexes
 
 PLAIN = (
     "tagging",
+    "summaries",
     "keyphrase_quality",
     "diversity",
     "ranking_speed",
