@@ -48,7 +48,8 @@ def read_prose(title: str, text: str) -> Prose:
     for number, (start, end) in enumerate(sentence_spans(text)):
         if end - start < _LONGEST_CREDIT and _CREDIT.match(text, start, end):
             continue
-        if start >= _LEAST_BODY and _BACK_MATTER.fullmatch(text, start, end):
+        # In a table of contents, the heading follows another entry and not the end of a sentence.
+        if start >= _LEAST_BODY and _BACK_MATTER.fullmatch(text, start, end) and _ends_sentence(text, start):
             break
         if number < _DATELINE_WITHIN and (dateline := _DATELINE.match(text, start, end - 1)):
             start = dateline.end()
@@ -59,3 +60,7 @@ def read_prose(title: str, text: str) -> Prose:
             seen.add(pattern)
         sentences.append((start + shift, end + shift))
     return Prose(whole, sentences, in_title)
+
+
+def _ends_sentence(text: str, before: int) -> bool:
+    return text[max(before - _LEAST_BODY, 0) : before].rstrip().rstrip('"”’)]').endswith((".", "!", "?"))

@@ -185,3 +185,11 @@ def test_key_sentences_need_no_readable_text():
     assert key_sentences(PORTAL["chinese"]["text"], top=1) == [
         "今年电动汽车销量持续增长，动力电池价格明显下降。"
     ]
+
+
+@pytest.mark.parametrize("entry", ["Appendix A", "7. Bibliography", "Annex"])
+def test_an_entry_in_a_table_of_contents_does_not_end_the_text(entry):
+    preface = "This report was prepared for the annual meeting of the district board by its secretary."
+    body = "Fertilizer runoff threatens the wells. Buffer strips would cut fertilizer runoff."
+    tags = keyphrases("\n\n".join([preface, "Contents", "Findings", entry, "Findings", body]))
+    assert "fertilizer runoff" in [tag.text for tag in tags]
