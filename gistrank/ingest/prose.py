@@ -9,7 +9,8 @@ _NAME = r"[A-ZÀ-Þ][\w.'’-]*"
 _CREDIT = re.compile(
     rf"""\(?(?:
         (?:By|BY|Par|Von|Por)\ {_NAME}(?:,?\ (?:and\ |AND\ )?{_NAME}){{1,7}}(?:,.{{0,40}}|\.)?$
-      | (?i:(?:additional\ )?(?:reporting|editing|writing|written|edited|posted|photos?|photograph)\ by\b)
+      | (?i:(?:additional\ )?(?:reporting|editing|writing|written|edited|posted|photos?|photograph)\ by\ )
+        (?:[A-ZÀ-Þ]|the\b|our\b|staff\b)
       | (?i:(?:photo|image|credit|source|author)s?:\ |click\ here|read\ more|subscribe\ to\ our|follow\ us\ on
           |sign\ up\ for\ our|all\ rights\ reserved|copyright\ (?:©|\(c\)|\d{{4}})|©|advertisement$|reuter$)
     )""",
@@ -23,6 +24,7 @@ _BACK_MATTER = re.compile(
     r"(?:\d+\.? )?(?:Appendi(?:x|ces)|APPENDI(?:X|CES)|Annex|Bibliography|BIBLIOGRAPHY|REFERENCES)"
     r"(?: [A-Z\d]{1,3})?(?:[.:]|: .{0,60})?"
 )
+_OWN_NUMBER = re.compile(r"\n *[\w.]{1,5} +$")  # of a heading: "7. ", "IV. "
 _DIGITS = re.compile(r"\d+")
 _LEAST_BODY = 80  # characters; with fewer before its heading, an appendix is the document
 _REPEATS_FROM = 20  # sentences; a text that is shorter has no running heads
@@ -63,4 +65,5 @@ def read_prose(title: str, text: str) -> Prose:
 
 
 def _ends_sentence(text: str, before: int) -> bool:
-    return text[max(before - _LEAST_BODY, 0) : before].rstrip().rstrip('"”’)]').endswith((".", "!", "?"))
+    earlier = _OWN_NUMBER.sub("", text[max(before - _LEAST_BODY, 0) : before])
+    return earlier.rstrip().rstrip('"”’)]').endswith((".", "!", "?"))

@@ -193,3 +193,9 @@ def test_an_entry_in_a_table_of_contents_does_not_end_the_text(entry):
     body = "Fertilizer runoff threatens the wells. Buffer strips would cut fertilizer runoff."
     tags = keyphrases("\n\n".join([preface, "Contents", "Findings", entry, "Findings", body]))
     assert "fertilizer runoff" in [tag.text for tag in tags]
+
+
+def test_a_sentence_that_only_starts_like_a_credit_is_tagged():
+    tags = keyphrases("Writing by hand improves memory in school children. Writing by Ann Lee.")
+    assert "school children" in [tag.text for tag in tags]
+    assert "Ann Lee" not in [tag.text for tag in tags]
