@@ -106,7 +106,7 @@ def test_users_text_shows_as_text(page, scratch):
     page.keyboard.press("Escape")
     page.get_by_role("link", name="Tags").click()
     page.locator(".tags a", has_text=SCRIPT).click()
-    expect(page.locator(".side h2")).to_have_text(SCRIPT)
+    expect(page.locator(".side h2")).to_have_text([SCRIPT])
     assert page.evaluate("window.ran") is None and not page.locator("body script").count()
 
 
