@@ -11,6 +11,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from gistrank.errors import MismatchError
 from gistrank.records import Entry, Facet, Field, Json, Outcome, Vectors
 
 FORMAT_VERSION = 1
@@ -28,6 +29,16 @@ class IndexRecord:
     dimension: int
     analysis: int
     format: int = FORMAT_VERSION
+
+    @classmethod
+    def from_stored(cls, fields: Json, location: str) -> "IndexRecord":
+        """The format is checked first, as a later one may have other fields."""
+        if fields["format"] != FORMAT_VERSION:
+            raise MismatchError(
+                f"{location} has format {fields['format']}, and this gistrank reads {FORMAT_VERSION}; "
+                "upgrade gistrank"
+            )
+        return cls(**fields)
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,13 +37,14 @@ class OpenSearchGeneration:
         self,
         client: Client,
         index: str,
+        record: IndexRecord,
         meta: Json,
         shards: int,
         rules: RuleList,
         on_stale: Callable[[], None],
     ) -> None:
         self.index = index
-        self.record = IndexRecord(**meta["record"])
+        self.record = record
         self.has_vector_search: bool = meta["knn"]
         # Unique to this generation, and removed when it is replaced: a stale writer cannot write.
         self.write_alias: str = meta["write_alias"]

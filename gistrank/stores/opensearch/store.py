@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from gistrank.errors import ForeignIndexError, MismatchError, StaleGenerationError
+from gistrank.errors import ForeignIndexError, StaleGenerationError
 from gistrank.records import Json
 from gistrank.settings import Settings
 from gistrank.stores.opensearch.address import SEPARATOR
@@ -13,7 +13,7 @@ from gistrank.stores.opensearch.health import check_health
 from gistrank.stores.opensearch.mapping import generation_definition, public_alias
 from gistrank.stores.opensearch.recent import Recent
 from gistrank.stores.opensearch.rules import RuleList
-from gistrank.stores.protocol import FORMAT_VERSION, Generation, IndexRecord
+from gistrank.stores.protocol import Generation, IndexRecord
 
 _DESCRIPTION = "*.mappings._meta,*.settings.index.number_of_shards"
 
@@ -120,16 +120,14 @@ class OpenSearchStore:
 
     def _open(self, index: str, description: Json) -> OpenSearchGeneration:
         meta = description["mappings"]["_meta"]["gistrank"]
-        if (found := meta["record"]["format"]) != FORMAT_VERSION:
-            raise MismatchError(
-                f"{self.location} has format {found}, and this gistrank reads {FORMAT_VERSION}; "
-                "upgrade gistrank"
-            )
+        record = IndexRecord.from_stored(meta["record"], self.location)
         if opened := self._opened.get(meta["write_alias"]):
             return opened
         shards = int(description["settings"]["index"]["number_of_shards"])
         self._client.await_shards(index, shards)
-        generation = OpenSearchGeneration(self._client, index, meta, shards, self._rules, self._live.forget)
+        generation = OpenSearchGeneration(
+            self._client, index, record, meta, shards, self._rules, self._live.forget
+        )
         return self._opened.setdefault(generation.write_alias, generation)
 
     def _stale(self) -> StaleGenerationError:

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from gistrank.errors import MismatchError, StoreError, UnavailableError
+from gistrank.errors import StoreError, UnavailableError
 from gistrank.records import Json
-from gistrank.stores.protocol import FORMAT_VERSION, Generation, IndexRecord
+from gistrank.stores.protocol import Generation, IndexRecord
 from gistrank.stores.sqlite import schema
 from gistrank.stores.sqlite.database import BUSY_SECONDS, Database
 from gistrank.stores.sqlite.generation import SqliteGeneration
@@ -80,13 +80,8 @@ class SqliteStore:
     def _open(self, record: str) -> SqliteGeneration:
         if opened := self._opened.get(record):
             return opened
-        fields = json.loads(record)
-        if fields["format"] != FORMAT_VERSION:
-            raise MismatchError(
-                f"{self.location} has format {fields['format']}, and this gistrank reads {FORMAT_VERSION}; "
-                "upgrade gistrank"
-            )
-        return self._opened.setdefault(record, SqliteGeneration(self._database, IndexRecord(**fields)))
+        stored = IndexRecord.from_stored(json.loads(record), self.location)
+        return self._opened.setdefault(record, SqliteGeneration(self._database, stored))
 
     def _select(self, sql: str) -> list[Any]:
         if not self._exists():
