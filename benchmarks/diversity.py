@@ -11,7 +11,7 @@ from gistrank.encoders.embedding import embed_queries, embed_texts
 from gistrank.encoders.loading import load_encoder
 from gistrank.evaluation.measures import alpha_ndcg, subtopic_recall
 from gistrank.evaluation.trec import read_qrels, read_queries
-from gistrank.ranking.rerank import rerank
+from gistrank.search.rerank import rerank
 from gistrank.settings import DEFAULT_MODEL
 
 DIVERSITIES = [step / 10 for step in range(1, 10)]

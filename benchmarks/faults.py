@@ -20,7 +20,7 @@ from typing import Self
 from benchmarks.harness import arguments, read_jsonl
 from gistrank.errors import UnavailableError
 from gistrank.index import Index
-from gistrank.indexing.accepting import Accepted, accept, accept_delete
+from gistrank.ingest.accepting import Accepted, accept, accept_delete
 from gistrank.stores.protocol import NO_FILTERS
 from gistrank.workers.queue import Queue
 from scripts.servers import OpenSearch, Redis, Server

@@ -1,4 +1,4 @@
-"""Fit the keyphrase weights again, and write gistrank/ingest/weights.json.
+"""Fit the keyphrase weights again, and write gistrank/tagging/weights.json.
 
 English weights are fitted to Inspec's training set, DUC and SemEval, the others to the Russian, Chinese and
 French sets under the multilingual model. Inspec's validation set is never seen.
@@ -17,11 +17,11 @@ from sklearn.linear_model import LogisticRegression  # noqa: E402
 
 from gistrank.encoders.loading import load_encoder  # noqa: E402
 from gistrank.evaluation.keyphrases import labelled, stemmed  # noqa: E402
-from gistrank.ingest import features as scoring  # noqa: E402
 from gistrank.ingest.api import prepare  # noqa: E402
-from gistrank.ingest.keyphrases import MULTILINGUAL_MODEL, candidates_of  # noqa: E402
-from gistrank.ingest.pieces import pieces_of  # noqa: E402
-from gistrank.ingest.reading import attend  # noqa: E402
+from gistrank.tagging import features as scoring  # noqa: E402
+from gistrank.tagging.encoder_pass import attend  # noqa: E402
+from gistrank.tagging.keyphrases import MULTILINGUAL_MODEL, candidates_of  # noqa: E402
+from gistrank.tagging.pieces import pieces_of  # noqa: E402
 
 # Each set's share of the fit, and how many of its documents are used.
 SETS = {

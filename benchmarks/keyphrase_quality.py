@@ -17,7 +17,7 @@ from benchmarks.fit_weights import SETS  # noqa: E402
 from gistrank.encoders.loading import load_encoder  # noqa: E402
 from gistrank.evaluation.keyphrases import accuracy, labelled, redundancy  # noqa: E402
 from gistrank.ingest.api import tag_documents  # noqa: E402
-from gistrank.ingest.keyphrases import MULTILINGUAL_MODEL  # noqa: E402
+from gistrank.tagging.keyphrases import MULTILINGUAL_MODEL  # noqa: E402
 
 ENGLISH = ("inspec-valid", "duc2001-dev", "semeval2010")
 OTHERS = SETS["chinese"] | SETS["other"]

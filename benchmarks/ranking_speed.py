@@ -11,7 +11,6 @@ from concurrent.futures import ProcessPoolExecutor  # noqa: E402
 
 import numpy as np  # noqa: E402
 
-from gistrank.analysis.matrix import scored_matrix  # noqa: E402
 from gistrank.encoders.embedding import embed_queries, embed_texts  # noqa: E402
 from gistrank.encoders.loading import load_encoder  # noqa: E402
 from gistrank.ranking.scorers.registry import load_scorer  # noqa: E402
@@ -21,6 +20,7 @@ from gistrank.ranking.textbook import textbook_mmr  # noqa: E402
 from gistrank.records import Enrichment, Entry, Write  # noqa: E402
 from gistrank.settings import DEFAULT_MODEL  # noqa: E402
 from gistrank.text.analysis import analyze  # noqa: E402
+from gistrank.topics.matrix import scored_matrix  # noqa: E402
 
 
 def race_mmr(titles):

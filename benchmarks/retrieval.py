@@ -3,7 +3,7 @@
 from benchmarks import indexes
 from gistrank.evaluation.experiment import Experiment
 from gistrank.evaluation.trec import read_qrels, read_queries
-from gistrank.ranking.request import SearchRequest
+from gistrank.search.request import SearchRequest
 
 RANKERS = [
     "native",

@@ -19,8 +19,8 @@ from sklearn.feature_extraction.text import CountVectorizer  # noqa: E402
 
 import gistrank  # noqa: E402
 from gistrank.ingest.api import prepare  # noqa: E402
-from gistrank.ingest.keyphrases import candidates_of  # noqa: E402
 from gistrank.settings import DEFAULT_MODEL  # noqa: E402
+from gistrank.tagging.keyphrases import candidates_of  # noqa: E402
 
 ROUNDS = 4
 WINDOW = 254

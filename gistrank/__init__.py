@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from gistrank.errors import GistrankError
     from gistrank.index import Index
     from gistrank.ingest.api import key_sentences, keyphrases
-    from gistrank.ranking.rerank import rerank
     from gistrank.records import Alias, Keyphrase
+    from gistrank.search.rerank import rerank
 
 __all__ = [
     "Alias",
@@ -30,7 +30,7 @@ _MODULES = {
     "Keyphrase": "records",
     "key_sentences": "ingest.api",
     "keyphrases": "ingest.api",
-    "rerank": "ranking.rerank",
+    "rerank": "search.rerank",
 }
 
 

@@ -8,18 +8,18 @@ from typing import Any, Self
 from gistrank.documents import check_id, exported
 from gistrank.encoders.loading import load_encoder
 from gistrank.errors import InputError
-from gistrank.indexing import rebuilding
-from gistrank.indexing.accepting import Accepted, Input, accept_all, accept_delete
-from gistrank.indexing.report import Progress, Report
-from gistrank.indexing.writer import Writer, following
-from gistrank.ranking.request import SearchRequest
-from gistrank.ranking.results import Page
-from gistrank.ranking.search import Searcher
+from gistrank.ingest import rebuilding
+from gistrank.ingest.accepting import Accepted, Input, accept_all, accept_delete
+from gistrank.ingest.report import Progress, Report
+from gistrank.ingest.writer import Writer, following
 from gistrank.records import Entry, Json, Outcome, Write
+from gistrank.search.filters import Conditions, store_filters
+from gistrank.search.request import SearchRequest
+from gistrank.search.results import Page
+from gistrank.search.searcher import Searcher
 from gistrank.settings import Settings
 from gistrank.stores.protocol import Generation
 from gistrank.vocabulary.editing import EditableVocabulary
-from gistrank.vocabulary.filtering import Conditions, store_filters
 
 
 class Index:

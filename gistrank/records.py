@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 Json: TypeAlias = dict[str, Any]
 Vectors: TypeAlias = "NDArray[np.float32]"
+Span: TypeAlias = tuple[int, int]  # of a text, in code points
 
 AliasKind = Literal["variant", "acronym", "similar"]
 

@@ -8,8 +8,8 @@ import pytest
 
 from gistrank import Document, Index
 from gistrank.errors import InputError, MismatchError, NotFoundError, StoreError
-from gistrank.indexing.writer import new_record
 from gistrank.ingest.pipeline import Enricher
+from gistrank.ingest.writer import new_record
 
 PUMPS = "Heat pumps outsell gas boilers. A new energy subsidy covers a third of the price of a heat pump."
 

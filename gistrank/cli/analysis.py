@@ -11,7 +11,7 @@ from gistrank.cli import output
 from gistrank.cli.options import JsonOption, StoreOption
 
 if TYPE_CHECKING:
-    from gistrank.analysis.matrix import Matrix
+    from gistrank.topics.matrix import Matrix
 
 commands = typer.Typer()
 
@@ -38,7 +38,7 @@ def matrix(
     json: JsonOption = False,
 ) -> None:
     """Score every phrase in every document."""
-    from gistrank.analysis.figures import check_output
+    from gistrank.topics.figures import check_output
 
     printed = to == Path("-")
     if to and not printed:
@@ -79,8 +79,8 @@ def graph(
     """Show which phrase implies which."""
     from json import dumps
 
-    from gistrank.analysis.figures import check_output
-    from gistrank.analysis.graph import phrase_graph
+    from gistrank.topics.figures import check_output
+    from gistrank.topics.graph import phrase_graph
 
     if to:
         check_output(to, (".graphml", ".json"))
@@ -114,8 +114,8 @@ def topics(
     json: JsonOption = False,
 ) -> None:
     """Group phrases and documents into topics."""
-    from gistrank.analysis.figures import check_picture
-    from gistrank.analysis.topics import find_topics, plot_topics
+    from gistrank.topics.figures import check_picture
+    from gistrank.topics.topics import find_topics, plot_topics
 
     if plot:
         check_picture(plot)
@@ -141,12 +141,12 @@ def topics(
 
 
 def _build(store: str | None, typed: list[str] | None, file: Path | None, most: int, scorer: str) -> "Matrix":
-    from gistrank.analysis.matrix import scored_matrix, tag_matrix
     from gistrank.errors import InputError
     from gistrank.evaluation.lines import read_lines
     from gistrank.index import Index
     from gistrank.ranking.scorers.registry import load_scorer
     from gistrank.ranking.settings import RankingSettings
+    from gistrank.topics.matrix import scored_matrix, tag_matrix
 
     given = [*(typed or ()), *(read_lines(file) if file else ())]
     phrases = list(dict.fromkeys(filter(None, map(str.strip, given))))

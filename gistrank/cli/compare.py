@@ -37,12 +37,12 @@ def compare(
     json: JsonOption = False,
 ) -> None:
     """Compare rankers on one query, or measure them on judged queries."""
-    from gistrank.analysis.figures import check_picture
     from gistrank.errors import InputError
     from gistrank.evaluation import comparison, plots, trec
     from gistrank.evaluation.experiment import Experiment
     from gistrank.index import Index
-    from gistrank.ranking.request import SearchRequest
+    from gistrank.search.request import SearchRequest
+    from gistrank.topics.figures import check_picture
 
     if not (queries and qrels if query is None else not (queries or qrels or runs)):
         raise InputError("give either one QUERY, or --queries and --qrels (which --runs needs)")

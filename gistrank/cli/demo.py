@@ -13,7 +13,7 @@ from gistrank.cli.output import out, plain, print_table
 from gistrank.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from gistrank.ranking.results import Hit
+    from gistrank.search.results import Hit
 
 commands = typer.Typer()
 
@@ -31,7 +31,7 @@ def demo(
     from importlib.resources import files
 
     from gistrank.index import Index
-    from gistrank.ingest.readers import read
+    from gistrank.readers import read
 
     with Index(store, model=model) as index:
         with progress_bar("Indexing the sample") as progress:

@@ -28,14 +28,14 @@ def ingest(
 ) -> None:
     """Enrich documents and index them."""
     from gistrank.index import Index
-    from gistrank.ingest.readers import read
+    from gistrank.readers import read
 
     _check_wait(queue, wait)
     with Index(store, broker=broker, model=model) as index:
         records = read(paths, pairs(field), index.settings)
         if queue:
             from gistrank.cli.queue import submit
-            from gistrank.indexing.accepting import accept_all
+            from gistrank.ingest.accepting import accept_all
 
             submit(index, accept_all(records, index.settings), wait=wait, as_json=as_json)
             return
@@ -72,7 +72,7 @@ def delete(
     with Index(store, broker=broker) as index:
         if queue:
             from gistrank.cli.queue import submit
-            from gistrank.indexing.accepting import Accepted, accept_delete
+            from gistrank.ingest.accepting import Accepted, accept_delete
 
             deletes = [Accepted(id_, accept_delete(id_, version, index.settings)) for id_ in ids]
             submit(index, deletes, wait=wait, as_json=as_json)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from gistrank.cli.output import err, finish, note, out, print_json, print_rejection
 
 if TYPE_CHECKING:
-    from gistrank.indexing.report import Progress, Report
+    from gistrank.ingest.report import Progress, Report
 
 
 @contextmanager

@@ -15,8 +15,8 @@ from gistrank.errors import GistrankError, InputError, UnavailableError
 
 if TYPE_CHECKING:
     from gistrank.index import Index
-    from gistrank.indexing.accepting import Accepted
-    from gistrank.indexing.report import Report
+    from gistrank.ingest.accepting import Accepted
+    from gistrank.ingest.report import Report
     from gistrank.records import Rejection
     from gistrank.workers.queue import Queue
     from gistrank.workers.records import Job, QueueStatus, Receipt
@@ -100,7 +100,7 @@ def retry(
 
 
 def submit(index: "Index", items: Iterable["Accepted | Rejection"], *, wait: bool, as_json: bool) -> None:
-    from gistrank.indexing.report import Report
+    from gistrank.ingest.report import Report
     from gistrank.workers.queue import Queue
 
     _check_model(index)
@@ -134,7 +134,7 @@ def _check_model(index: "Index") -> None:
 
 def _follow(queue: "Queue", receipt: "Receipt", if_empty: str, *, wait: bool, as_json: bool) -> None:
     """Tell of the job. With `wait`, end as an inline ingest does."""
-    from gistrank.indexing.report import Report
+    from gistrank.ingest.report import Report
 
     line = f"job {receipt.job}: {receipt.accepted:,} queued" if receipt.job else "0 queued"
     if wait and (receipt.job or receipt.rejected or as_json):
@@ -157,7 +157,7 @@ def _follow(queue: "Queue", receipt: "Receipt", if_empty: str, *, wait: bool, as
 
 
 def _wait(queue: "Queue", job: str, total: int) -> "Report":
-    from gistrank.indexing.report import Report
+    from gistrank.ingest.report import Report
 
     pending = total
 

@@ -11,7 +11,7 @@ from gistrank.cli.options import DiversityOption, JsonOption, ModelOption, Store
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from gistrank.ranking.results import Hit, Page
+    from gistrank.search.results import Hit, Page
 
 commands = typer.Typer()
 
@@ -93,10 +93,10 @@ def rerank(
 ) -> None:
     """Diversify, or score anew, hits from any engine."""
     from gistrank.errors import InputError
-    from gistrank.ingest.readers import read
-    from gistrank.ranking import rerank as ranking
     from gistrank.ranking.settings import RankingSettings
+    from gistrank.readers import read
     from gistrank.records import Rejection
+    from gistrank.search import rerank as ranking
     from gistrank.settings import Settings
 
     options: dict[str, Any] = {
@@ -157,7 +157,7 @@ def _print_hit(hit: "Hit") -> None:
 
 
 def _print_reranked(query: str, hits: list[dict[str, Any]]) -> None:
-    from gistrank.ranking.rerank import read_hit
+    from gistrank.search.rerank import read_hit
 
     output.out.print(output.plain(query, "bold underline"))
     for hit in hits:

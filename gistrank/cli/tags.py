@@ -11,7 +11,7 @@ from gistrank.errors import InputError
 
 if TYPE_CHECKING:
     from gistrank.documents import Document
-    from gistrank.indexing.batching import Batch
+    from gistrank.ingest.batching import Batch
     from gistrank.records import Keyphrase, Rejection
 
 commands = typer.Typer()
@@ -94,8 +94,8 @@ def evaluate(
 ) -> None:
     """Score each method's keyphrases against labelled ones, beside a TF-IDF baseline."""
     from gistrank.evaluation.keyphrases import compare_methods, read_labelled
-    from gistrank.ingest.readers import read
-    from gistrank.ingest.settings import METHODS
+    from gistrank.readers import read
+    from gistrank.tagging.settings import METHODS
 
     truth, rejections = read_labelled(read([path], pairs(field)))
     for rejection in rejections:
@@ -134,10 +134,10 @@ def _each_document(
     """Show the result of `work` for each document, in order, on all cores."""
     from functools import partial
 
-    from gistrank.indexing.accepting import accept_all
-    from gistrank.indexing.batching import feed
+    from gistrank.ingest.accepting import accept_all
+    from gistrank.ingest.batching import feed
     from gistrank.ingest.parallel import ordered_map
-    from gistrank.ingest.readers import read
+    from gistrank.readers import read
     from gistrank.records import Rejection
     from gistrank.settings import Settings
 

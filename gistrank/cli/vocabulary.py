@@ -146,7 +146,7 @@ def import_list(
 ) -> None:
     """Take a list of preferred tags, in place of any earlier list."""
     from gistrank.index import Index
-    from gistrank.ingest.taglist import read_tag_list
+    from gistrank.readers.taglist import read_tag_list
 
     entries = read_tag_list(path)
     with Index(store, model=model) as index:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gistrank.errors import InputError, LimitError
-from gistrank.ranking.request import DIVERSIFIERS, MODES, NATIVE, SearchRequest
-from gistrank.ranking.results import Page
 from gistrank.ranking.scorers.registry import BUILT_IN, scorer_names
-from gistrank.ranking.search import Searcher
 from gistrank.records import Json
+from gistrank.search.request import DIVERSIFIERS, MODES, NATIVE, SearchRequest
+from gistrank.search.results import Page
+from gistrank.search.searcher import Searcher
 
 DEFAULT_RANKERS = (NATIVE, "lexical:0", "hybrid:0", "hybrid")
 MOST_RANKERS = 20

@@ -12,9 +12,9 @@ from gistrank.errors import InputError
 from gistrank.evaluation import measures
 from gistrank.evaluation.comparison import requests_of
 from gistrank.evaluation.measures import Judgments
-from gistrank.ranking.request import DIVERSIFIERS, NATIVE, SearchRequest
-from gistrank.ranking.search import Searcher
 from gistrank.records import Json
+from gistrank.search.request import DIVERSIFIERS, NATIVE, SearchRequest
+from gistrank.search.searcher import Searcher
 
 log = logging.getLogger(__name__)
 

@@ -16,11 +16,11 @@ from gistrank.encoders.loading import load_encoder
 from gistrank.encoders.protocol import Encoder
 from gistrank.errors import InputError
 from gistrank.ingest.api import prepare, tag_documents
-from gistrank.ingest.keyphrases import candidates_of
 from gistrank.ingest.parallel import ordered_map
-from gistrank.ingest.readers import Record
+from gistrank.readers import Record
 from gistrank.records import Json, Rejection
 from gistrank.settings import Settings
+from gistrank.tagging.keyphrases import candidates_of
 from gistrank.text.languages import language_of
 from gistrank.text.stems import stem
 

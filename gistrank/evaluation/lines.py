@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from gistrank.errors import InputError
-from gistrank.ingest.readers.settings import ReaderSettings
-from gistrank.ingest.readers.source import Source, decoded
+from gistrank.readers.settings import ReaderSettings
+from gistrank.readers.source import Source, decoded
 from gistrank.settings import Settings
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from gistrank.analysis.figures import picture
 from gistrank.evaluation.comparison import Comparison
 from gistrank.evaluation.experiment import Point
+from gistrank.topics.figures import picture
 
 
 def plot_trade_off(path: Path, points: Sequence[Point], coverage: str, relevance: str) -> None:

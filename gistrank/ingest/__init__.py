@@ -1,1 +1,1 @@
-"""From files and records to enriched documents."""
+"""How a document gets in: accepting, enriching, writing and rebuilding."""

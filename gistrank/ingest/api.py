@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 from gistrank.documents import Document
 from gistrank.encoders.loading import load_encoder
 from gistrank.errors import InputError
-from gistrank.ingest import summary
-from gistrank.ingest.keyphrases import extract, needs_attention
-from gistrank.ingest.markup import plain_document
 from gistrank.ingest.pipeline import attempt
-from gistrank.ingest.prose import Prose, read_prose
-from gistrank.ingest.reading import attend, read
-from gistrank.ingest.settings import EnrichmentSettings
+from gistrank.readers.markup import plain_document
 from gistrank.records import Keyphrase
+from gistrank.tagging import key_sentences as summary
+from gistrank.tagging.encoder_pass import attend, read
+from gistrank.tagging.keyphrases import extract, needs_attention
+from gistrank.tagging.prose import Prose, read_prose
+from gistrank.tagging.settings import EnrichmentSettings
 from gistrank.text.languages import KNOWN, known, language_of
 
 T = TypeVar("T")

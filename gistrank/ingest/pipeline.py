@@ -11,14 +11,14 @@ import numpy as np
 from gistrank.documents import Document
 from gistrank.encoders.loading import canonical_model, load_encoder
 from gistrank.errors import InputError, ModelError
-from gistrank.ingest.keyphrases import extract
-from gistrank.ingest.markup import plain_document
 from gistrank.ingest.processors import BUILT_IN, Draft, Processor, load_processor
-from gistrank.ingest.prose import Prose, read_prose
-from gistrank.ingest.reading import Reading, read
-from gistrank.ingest.settings import EnrichmentSettings
-from gistrank.ingest.summary import key_sentences
+from gistrank.readers.markup import plain_document
 from gistrank.records import Enrichment, Field
+from gistrank.tagging.encoder_pass import Reading, read
+from gistrank.tagging.key_sentences import key_sentences
+from gistrank.tagging.keyphrases import extract
+from gistrank.tagging.prose import Prose, read_prose
+from gistrank.tagging.settings import EnrichmentSettings
 from gistrank.text.analysis import analyze
 from gistrank.text.languages import language_of
 

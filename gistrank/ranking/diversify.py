@@ -11,7 +11,7 @@ from gistrank.mmr import Scores
 from gistrank.ranking.column import Column
 from gistrank.ranking.copies import fold_copies
 from gistrank.ranking.coverage import Coverage, unit_rows
-from gistrank.ranking.results import Explanation
+from gistrank.ranking.explanation import Explanation
 from gistrank.ranking.textbook import textbook_mmr
 from gistrank.records import Field, Vectors
 

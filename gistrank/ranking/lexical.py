@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from gistrank.errors import InputError
 from gistrank.ranking.column import PROSE, Column
+from gistrank.ranking.explanation import TermScore
 from gistrank.ranking.query import Query
-from gistrank.ranking.results import TermScore
 from gistrank.ranking.scorers.bm25 import Bm25F
 from gistrank.ranking.scorers.protocol import Part, Scorer
 from gistrank.records import Field

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from gistrank.errors import LimitError
-from gistrank.ranking.results import Span
+from gistrank.records import Span
 from gistrank.stores.protocol import Phrase
 from gistrank.text.analysis import Token, analyze, is_stop_term, tokens
 

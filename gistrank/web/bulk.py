@@ -7,7 +7,7 @@ from typing import Any
 
 from gistrank.documents import check_id, check_version, plain_name
 from gistrank.errors import InputError
-from gistrank.indexing.accepting import accept, accept_delete
+from gistrank.ingest.accepting import accept, accept_delete
 from gistrank.records import Json, Outcome, Write
 from gistrank.settings import Settings
 from gistrank.web.parsing import lines, parse_json

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gistrank.ranking.results import Span
-from gistrank.records import Keyphrase
+from gistrank.records import Keyphrase, Span
 from gistrank.text.analysis import analyze, tokens
 
 

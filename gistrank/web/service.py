@@ -9,9 +9,9 @@ import anyio
 from fastapi import Depends, Request
 
 from gistrank.index import Index
-from gistrank.indexing.accepting import Accepted
-from gistrank.indexing.batching import BATCH_CHARACTERS, BATCH_DOCUMENTS, characters
-from gistrank.indexing.writer import following
+from gistrank.ingest.accepting import Accepted
+from gistrank.ingest.batching import BATCH_CHARACTERS, BATCH_DOCUMENTS, characters
+from gistrank.ingest.writer import following
 from gistrank.records import Outcome, Write
 from gistrank.stores.protocol import NO_FILTERS
 from gistrank.web.bodies import Intake

@@ -10,8 +10,8 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from gistrank.errors import LimitError, MismatchError, StoreError
-from gistrank.indexing.accepting import Accepted
-from gistrank.indexing.batching import BATCH_CHARACTERS, BATCH_DOCUMENTS
+from gistrank.ingest.accepting import Accepted
+from gistrank.ingest.batching import BATCH_CHARACTERS, BATCH_DOCUMENTS
 from gistrank.records import Json, Outcome, Write
 from gistrank.stores.protocol import Store
 from gistrank.workers.broker import USABLE_MEMORY, BacklogFullError, Broker

@@ -13,7 +13,7 @@ from gistrank.encoders.embedding import embed_texts
 from gistrank.encoders.loading import load_encoder
 from gistrank.errors import GistrankError, InputError, StoreError, UnavailableError
 from gistrank.index import Index
-from gistrank.indexing.writer import following
+from gistrank.ingest.writer import following
 from gistrank.records import Outcome
 from gistrank.workers.broker import Broker
 from gistrank.workers.ledger import Batch, Ledger

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Self
 
 from gistrank.errors import StoreError, UnavailableError
 from gistrank.index import Index
-from gistrank.indexing.accepting import Accepted, Input, accept_all, accept_delete
-from gistrank.indexing.batching import Batch, feed
-from gistrank.indexing.report import Report
+from gistrank.ingest.accepting import Accepted, Input, accept_all, accept_delete
+from gistrank.ingest.batching import Batch, feed
+from gistrank.ingest.report import Report
 from gistrank.records import Rejection
 from gistrank.workers.broker import BacklogFullError, Broker, evicts, forgets
 from gistrank.workers.ledger import Ledger

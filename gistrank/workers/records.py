@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Literal
 
-from gistrank.indexing.report import Report
+from gistrank.ingest.report import Report
 from gistrank.records import Json, Outcome, Rejection, Status
 
 

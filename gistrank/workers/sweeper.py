@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from gistrank.errors import GistrankError
-from gistrank.indexing.batching import BATCH_CHARACTERS
+from gistrank.ingest.batching import BATCH_CHARACTERS
 from gistrank.records import Json
 from gistrank.workers.ledger import Lease, Ledger
 from gistrank.workers.messages import Bell

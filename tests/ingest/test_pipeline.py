@@ -10,7 +10,7 @@ from gistrank.encoders.loading import load_encoder
 from gistrank.errors import InputError
 from gistrank.ingest import pipeline
 from gistrank.ingest.pipeline import Enricher
-from gistrank.ingest.settings import METHODS, EnrichmentSettings
+from gistrank.tagging.settings import METHODS, EnrichmentSettings
 
 FILLER = "The board met, read the minutes and agreed on the calendar for next year. " * 40
 LONG = Document(

@@ -2,7 +2,7 @@ import pytest
 
 from gistrank.errors import InputError, LimitError
 from gistrank.ranking.query import check_length, parse
-from gistrank.ranking.request import SearchRequest
+from gistrank.search.request import SearchRequest
 
 ENGLISH = {"en": 1}
 

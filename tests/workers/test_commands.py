@@ -10,7 +10,7 @@ import redis
 
 from benchmarks.faults import until
 from gistrank.index import Index
-from gistrank.indexing.writer import new_record
+from gistrank.ingest.writer import new_record
 from gistrank.settings import Settings
 from gistrank.workers.checkup import checks
 

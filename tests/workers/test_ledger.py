@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gistrank.errors import MismatchError, NotFoundError, StoreError
-from gistrank.indexing.accepting import Accepted
+from gistrank.ingest.accepting import Accepted
 from gistrank.records import Outcome, Write
 from gistrank.workers import ledger as ledger_module
 from gistrank.workers.ledger import BacklogFullError

@@ -7,7 +7,7 @@ import redis
 
 from gistrank.errors import InputError, LimitError, NotFoundError, StoreError, UnavailableError
 from gistrank.index import Index
-from gistrank.indexing.accepting import accept_all
+from gistrank.ingest.accepting import accept_all
 from gistrank.workers.broker import Broker
 from gistrank.workers.ledger import BacklogFullError
 from gistrank.workers.queue import Queue

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from gistrank.checks import check_choice
 from gistrank.errors import InputError
-from gistrank.ranking.request import check_choice
 from gistrank.ranking.scorers.ast import Ast
 from gistrank.ranking.scorers.bm25 import Bm25, Bm25F
 from gistrank.ranking.scorers.counts import Count, Frequency, TfIdf

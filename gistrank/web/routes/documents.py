@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 
 from gistrank.dates import iso
 from gistrank.errors import InputError, NotFoundError
-from gistrank.indexing.accepting import Accepted, accept, accept_delete
-from gistrank.indexing.report import Report
-from gistrank.indexing.writer import following
+from gistrank.ingest.accepting import Accepted, accept, accept_delete
+from gistrank.ingest.report import Report
+from gistrank.ingest.writer import following
 from gistrank.records import Json, Rejection, Status, Write
 from gistrank.web import schemas
 from gistrank.web.bulk import overruled

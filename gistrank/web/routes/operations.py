@@ -13,10 +13,10 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, ConfigDict, Field
 
 from gistrank.errors import GistrankError, NotFoundError
-from gistrank.ingest.settings import EnrichmentSettings
-from gistrank.ranking.request import DEFAULT_SCORER
 from gistrank.ranking.scorers.registry import scorer_names
 from gistrank.records import Json
+from gistrank.search.request import DEFAULT_SCORER
+from gistrank.tagging.settings import EnrichmentSettings
 from gistrank.web.parsing import parse_model
 from gistrank.web.replies import Refusal, Reply
 from gistrank.web.schemas import json_body

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from gistrank.evaluation.comparison import DEFAULT_RANKERS, compare
-from gistrank.indexing.writer import following
-from gistrank.ranking.request import DEFAULT_SCORER, SearchRequest
-from gistrank.vocabulary.filtering import store_filters
+from gistrank.ingest.writer import following
+from gistrank.search.filters import store_filters
+from gistrank.search.request import DEFAULT_SCORER, SearchRequest
 from gistrank.web.replies import Reply
 from gistrank.web.schemas import Hit, Page
 from gistrank.web.service import TheService

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Path, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from gistrank.indexing.accepting import Accepted
+from gistrank.ingest.accepting import Accepted
 from gistrank.records import Json
 from gistrank.web import bulk
 from gistrank.web.assets import PAGE

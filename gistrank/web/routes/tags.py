@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
-from gistrank.indexing.writer import following
+from gistrank.ingest.writer import following
 from gistrank.vocabulary import view
 from gistrank.web.parsing import parse_model
 from gistrank.web.replies import Reply

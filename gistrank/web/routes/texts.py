@@ -9,9 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from gistrank.documents import Document, check_source
 from gistrank.errors import InputError
 from gistrank.ingest.api import tag_documents
-from gistrank.ingest.settings import Method
-from gistrank.ranking.rerank import rerank
 from gistrank.records import Json
+from gistrank.search.rerank import rerank
+from gistrank.tagging.settings import Method
 from gistrank.text.languages import language_of
 from gistrank.web.occurrences import occurrences
 from gistrank.web.parsing import parse_model

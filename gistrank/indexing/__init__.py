@@ -1,1 +1,0 @@
-"""Accepting writes, applying them to a store, and rebuilding an index."""

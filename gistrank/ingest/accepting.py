@@ -1,0 +1,65 @@
+"""Acceptance: input is checked and given its version, once and for all."""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from gistrank.documents import Document, check_id, check_source, check_version, parse
+from gistrank.errors import InputError
+from gistrank.readers import Record
+from gistrank.records import Rejection, Write
+from gistrank.settings import Settings
+
+Input: TypeAlias = Mapping[str, Any] | Document | Record | Rejection
+
+
+@dataclass(frozen=True, slots=True)
+class Accepted:
+    origin: str  # where it came from, for a message
+    write: Write
+
+
+class _Clock:
+    """Microseconds since 1970, but never the same twice: of two writes, the later must win."""
+
+    def __init__(self) -> None:
+        self._last, self._lock = 0, threading.Lock()
+
+    def __call__(self) -> int:
+        with self._lock:
+            self._last = max(self._last + 1, time.time_ns() // 1000)
+            return self._last
+
+
+_now = _Clock()
+
+
+def accept(record: Mapping[str, Any] | Document, settings: Settings) -> Write:
+    source = check_source(record, settings)
+    version = parse(source).version
+    return Write(str(source["id"]), _now() if version is None else version, version is not None, source)
+
+
+def accept_delete(id_: object, version: object, settings: Settings) -> Write:
+    given = version is not None
+    return Write(check_id(id_, settings), check_version(version) if given else _now(), given, None)
+
+
+def accept_all(inputs: Iterable[Input], settings: Settings) -> Iterator[Accepted | Rejection]:
+    if isinstance(inputs, str | bytes | Mapping | Document):
+        raise InputError(f"expected a list or other iterable of documents, not one {type(inputs).__name__}")
+    for number, item in enumerate(inputs, 1):
+        if isinstance(item, Rejection):
+            yield item
+            continue
+        origin, data = (item.origin, item.data) if isinstance(item, Record) else (f"document {number}", item)
+        try:
+            yield Accepted(origin, accept(data, settings))
+        except InputError as error:
+            given = data.get("id") if isinstance(data, Mapping) else getattr(data, "id", None)
+            named = (
+                str(given)[:512].encode(errors="replace").decode() if isinstance(given, str | int) else None
+            )
+            yield Rejection(origin, str(error), named)

@@ -1,0 +1,83 @@
+"""Batches from a stream that may be fast or slow."""
+
+import queue
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+
+from gistrank.ingest.accepting import Accepted
+from gistrank.records import Rejection, Write
+
+# Half a second of the default model's work: little enough to share among cores, enough to pay for a commit.
+BATCH_DOCUMENTS = 64
+BATCH_CHARACTERS = 256_000
+WAIT_SECONDS = 0.5  # for a slow stream to fill a batch
+
+Batch = list[Accepted | Rejection]
+
+
+def characters(write: Write) -> int:
+    return sum(len(value) for value in (write.source or {}).values() if isinstance(value, str))
+
+
+def feed(
+    items: Iterable[Accepted | Rejection],
+    consume: Callable[[Iterator[Batch]], None],
+    interrupted: threading.Event | None = None,
+) -> None:
+    """Run `consume` on the items in batches, in bounded memory. While the stream is idle it gets empty ones.
+
+    The items are read in the calling thread, since they may come from a cursor that belongs to it;
+    `consume` runs in another. If reading fails, what was read is consumed first. Ctrl-C sets
+    `interrupted`, for a `consume` that may be waiting.
+    """
+    waiting: queue.Queue[Accepted | Rejection | None] = queue.Queue(BATCH_DOCUMENTS)
+    errors: list[BaseException] = []
+    interrupted = interrupted or threading.Event()
+
+    def run() -> None:
+        try:
+            consume(_batches(waiting, interrupted))
+        except BaseException as error:
+            errors.append(error)
+
+    def put(item: Accepted | Rejection | None) -> bool:
+        while consumer.is_alive():
+            with suppress(queue.Full):
+                waiting.put(item, timeout=WAIT_SECONDS)
+                return True
+        return False
+
+    consumer = threading.Thread(target=run, name="gistrank-ingest", daemon=True)
+    consumer.start()
+    try:
+        for item in items:
+            if not put(item):
+                break
+    except BaseException as error:
+        if not isinstance(error, Exception):  # Ctrl-C, or an exit from a signal's handler
+            interrupted.set()
+        raise
+    finally:
+        put(None)
+        consumer.join()
+    if errors:
+        raise errors[0]
+
+
+def _batches(
+    waiting: queue.Queue[Accepted | Rejection | None], interrupted: threading.Event
+) -> Iterator[Batch]:
+    while not interrupted.is_set():
+        batch: Batch = []
+        size, deadline = 0, time.monotonic() + WAIT_SECONDS
+        with suppress(queue.Empty):
+            while len(batch) < BATCH_DOCUMENTS and size < BATCH_CHARACTERS:
+                item = waiting.get(timeout=max(deadline - time.monotonic(), 0))
+                if item is None:
+                    yield batch
+                    return
+                batch.append(item)
+                size += characters(item.write) if isinstance(item, Accepted) else 0
+        yield batch

@@ -1,0 +1,35 @@
+"""Why a hit is where it is."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+from gistrank.records import Json
+
+
+@dataclass(frozen=True, slots=True)
+class TermScore:
+    """What one word or phrase of the query earned in one field."""
+
+    term: str
+    field: str
+    weight: float  # the field's
+    score: float  # with the weight; a hit's term scores add up to its lexical score
+    inputs: Mapping[str, float]  # of the scorer's formula, such as `tf` and `idf`
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """Why a hit is where it is. None stands for a step that did not run."""
+
+    relevance: float | None = None  # the score scaled from 0 to 1, as diversification takes it
+    relevance_rank: int | None = None  # the rank at diversity 0
+    lexical: float | None = None
+    terms: tuple[TermScore, ...] = ()
+    similarity: float | None = None  # of the best passage to the query
+    feedback: float | None = None  # the similarity to the best hits, in a hybrid score
+    support: float | None = None  # how well the other hits bear this one out
+    redundancy: float | None = None  # the highest likeness to an earlier hit
+    resembles: str | None = None  # that hit's id
+
+    def to_json(self) -> Json:
+        return asdict(self) | {"terms": [asdict(term) for term in self.terms]}

@@ -1,0 +1,152 @@
+"""A document's title and text as a reader sees them, without HTML or Markdown.
+
+Markup is assumed only on evidence that prose does not give by chance: `<SRD>`, `List<T>`, `a < b` and
+`2 * 3` are text. The parsers are imported when a document needs them.
+"""
+
+import html
+import re
+import unicodedata
+from dataclasses import replace
+from functools import cache
+from html.entities import html5
+from typing import Any
+
+from gistrank.documents import Document
+from gistrank.readers.front_matter import split_front_matter
+
+_ELEMENTS = """a abbr article aside b big blockquote body button caption center cite code dd del details div
+dl dt em figcaption figure font footer form h[1-6] head header html i iframe img input ins kbd li link main
+mark meta nav o:p ol p pre q s script section small source span strike strong style sub summary sup svg table
+tbody td th thead time title tr tt u ul video"""
+_NAMES = "|".join(_ELEMENTS.split())
+_HTML = re.compile(
+    rf"""<(?: /(?:{_NAMES})\s*> | (?:{_NAMES})\s+[\w:-]+=["'\w/#] | [bh]r\s*/> | !--[^<>]*--> | !doctype\ html
+    | (?-i:(?:br|hr|p|li)>) (?<!\s<br>(?=\ [a-z])) (?<!\s<hr>(?=\ [a-z])) (?<!\s<p>(?=\ [a-z]))
+    | (?<=\S<)br> | (?<=\A<)p> )""",  # "the <br> element" speaks of a tag, and "Acme <BR>" is a ticker
+    re.IGNORECASE | re.VERBOSE,
+)
+_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype html|html|head|body)\b", re.I | re.S)
+_LAID_OUT = re.compile(r"<(?:p|div|br)\b", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,30});")
+
+# Each pattern is under a string that it needs, whose absence is much faster to find.
+_MARKDOWN_STRUCTURE = {
+    "#": re.compile(r"^#{1,6} +(?!of )\S", re.MULTILINE),
+    "```": re.compile(r"^[ \t]*```[^`\n]*$", re.MULTILINE),
+    "~~~": re.compile(r"^~~~[a-z]+$", re.MULTILINE),
+    "]": re.compile(
+        r"\]\(<?(?:[a-z]+:|[/#.]|[\w%-]+[./]\w)[^\s()\]]*+[ ()]|^\[[^\]\n]+\]: +(?:http|[/#.])", re.M
+    ),
+    "|": re.compile(r"^\|? *:?---+:? *\|[ :|-]*$", re.MULTILINE),
+}
+_MARKDOWN_TOUCHES = {
+    "*": re.compile(r"(?<![\w*])(\*{1,3})\w(?:[^*\n]*[^\s*])?\1(?![\w*])|\*\*[^\x00-\x7f][^*\n]*\*\*"),
+    "_": re.compile(r"(?<!\S)(?:_[^\W_][^_\n]*(?<!\s)_|__[^\W_]+ [^_\n]*(?<!\s)__)(?!\w)"),
+    "`": re.compile(r"(?<![`\w])`[^`'\s][^`'\n]*(?<!\s)`(?![`\w])"),
+    "===": re.compile(r"\S\n===+$", re.MULTILINE),
+}
+_URL = re.compile(r"\b(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\"']")
+# The templates of site generators, and the marks around their call-outs.
+_DIRECTIVE = re.compile(
+    r"\{%[^{}]*%\}|\{\{[^{}]*\}\}|\{#[\w-]+\}|^(?::::|!!!) ?\w*|\[![A-Z]+\]"
+    r"|^import [^\n]{1,200} from ['\"].*",
+    re.MULTILINE,
+)
+_CODE_SHORTCODE = re.compile(r"\{(?:%-?|\{<) *(end|/)?highlight\b[^{}]*\}\}?")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\xad\u200b\u2060\ufeff]")
+_SPACE_LIKE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xa0\u202f]")
+_LINE_END = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+
+
+def plain_document(document: Document) -> Document:
+    """The document as plain text, with a blank line between blocks, cells and list items.
+
+    One with no title takes its page's title or first heading. The text does not begin by repeating it.
+    """
+    title, text = _tidy(document.title).strip(), _tidy(document.text)
+    if document.format != "text":
+        title = _plain_title(title, document.format)
+        if found := _without_markup(text, document.format):
+            heading, text = map(_tidy, found)
+            title = title or heading
+            first, _, rest = text.partition("\n\n")
+            text = rest if first.casefold() == title.casefold() else text
+        else:
+            text = _unescape(text)
+    if title == document.title and text == document.text and document.format in (None, "text"):
+        return document
+    return replace(document, title=title, text=text, format="text")
+
+
+def _without_markup(text: str, format: str | None) -> tuple[str, str] | None:
+    """The heading and text, or None if there is no markup."""
+    if "&lt;/" in text and "<" not in text and _HTML.search(unescaped := html.unescape(text)):
+        text = _tidy(unescaped)  # escaped once more, as in a feed
+    if format != "markdown" and "<" in text and _PAGE.match(text):
+        from gistrank.readers.html import page_text
+
+        return page_text(text)
+    front, body = split_front_matter(text)
+    if format == "markdown" or (format is None and (front or _shows(_MARKDOWN_STRUCTURE, text))):
+        return _from_markdown(body, declared=bool(format or front), keep_lines=False)
+    if format is None and _shows(_MARKDOWN_TOUCHES, text):
+        return _from_markdown(text, declared=False, keep_lines=not _LAID_OUT.search(text))
+    if format == "html" or ("<" in text and _HTML.search(text)):
+        from gistrank.readers.html import fragment_text
+
+        return fragment_text(text, keep_lines=not _LAID_OUT.search(text))
+    return None
+
+
+def _plain_title(title: str, format: str | None) -> str:
+    from_markdown = format != "html" and (
+        _shows(_MARKDOWN_TOUCHES, title) or _shows(_MARKDOWN_STRUCTURE, title)
+    )
+    if not from_markdown and not ("<" in title and _HTML.search(title)):
+        return _unescape(title)
+    from gistrank.readers.html import fragment_text
+
+    markup = _renderer(False).renderInline(re.sub(r"^#+ ", "", title)) if from_markdown else title
+    return " ".join(_tidy(fragment_text(markup, keep_code=True)[1]).split())
+
+
+def _from_markdown(text: str, *, declared: bool, keep_lines: bool) -> tuple[str, str]:
+    from gistrank.readers.html import fragment_text
+
+    text = _CODE_SHORTCODE.sub("\n~~~~\n", text)
+    heading, plain = fragment_text(
+        _renderer(declared).render(_DIRECTIVE.sub("", text)), keep_lines=keep_lines
+    )
+    return heading, _URL.sub("…", plain)
+
+
+@cache
+def _renderer(declared: bool) -> Any:
+    from markdown_it import MarkdownIt
+
+    renderer = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    # In a text that only looks like Markdown, an indented line may well be prose.
+    return renderer if declared else renderer.disable("code")
+
+
+def _shows(signs: dict[str, re.Pattern[str]], text: str) -> bool:
+    return any(mark in text and pattern.search(text) for mark, pattern in signs.items())
+
+
+def _unescape(text: str) -> str:
+    """Only whole entities: `?a=1&copy=2` and `R&D;` stay."""
+    if "&" not in text:
+        return text
+    for _ in range(2):  # `&amp;amp;` is common
+        text = _ENTITY.sub(
+            lambda m: html.unescape(m[0]) if m[0][1] == "#" else html5.get(m[0][1:], m[0]), text
+        )
+    return _tidy(text)
+
+
+def _tidy(text: str) -> str:
+    """One kind of line end and of space, composed accents, and nothing invisible."""
+    if not text.replace("\n", " ").isprintable():
+        text = _SPACE_LIKE.sub(" ", _LINE_END.sub("\n", _INVISIBLE.sub("", text)))
+    return unicodedata.normalize("NFC", text)

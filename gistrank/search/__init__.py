@@ -1,0 +1,1 @@
+"""Which documents answer a query: parsing, spelling, filters, facets, pages and snippets."""

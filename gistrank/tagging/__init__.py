@@ -1,0 +1,1 @@
+"""What one text is about: words, candidates, scoring, selection and key sentences."""
