@@ -35,7 +35,12 @@ FORMATS = {
 }
 MAX_VERSION = 2**63 - 1
 MAX_FILTER_VALUE = 1000  # longer metadata is kept, but is no filter value
-_KEYPHRASES = re.compile(r"(?:given_)*keyphrases")
+# The lists that an export adds, and the keys of their items.
+_EXPORTED = {
+    "keyphrases": {"text", "relevance", "aliases"},
+    "portal_tags": {"label", "slug", "confidence", "origin"},
+}
+_EXPORTED_NAME = re.compile(r"(?:given_)*(?:keyphrases|portal_tags)")
 # A list of tags as pandas or JSON prints it into a cell.
 _QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
 _PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED.pattern})[\s,]*)*\]")
@@ -98,7 +103,7 @@ def check_source(record: Mapping[str, Any] | Document, settings: Settings) -> Js
     except (TypeError, ValueError) as error:
         hint = "; write null for NaN or Infinity" if "float" in str(error) else ""
         raise InputError(f"not valid JSON data: {error}{hint}") from None
-    source = _without_exported_keyphrases(json.loads(encoded))
+    source = _without_exported(json.loads(encoded))
     if len(encoded) > settings.max_document_bytes:
         _check_size(source, settings.max_document_bytes)
     names = _field_names(source)
@@ -165,22 +170,29 @@ def filter_values(metadata: Mapping[str, Any], prefix: str = "") -> Iterator[str
             yield pair
 
 
-def exported(source: Json, keyphrases: list[Json]) -> Json:
-    """The source plus our keyphrases. Its own `keyphrases`, if any, wait in `given_keyphrases`."""
-    kept = {f"given_{name}" if _KEYPHRASES.fullmatch(name) else name: value for name, value in source.items()}
-    return kept | {"keyphrases": keyphrases}
+def exported(source: Json, keyphrases: list[Json], portal_tags: list[Json] | None = None) -> Json:
+    """The source plus what we found. Its own keys of those names wait in `given_keyphrases` and the like."""
+    kept = {f"given_{name}" if _EXPORTED_NAME.fullmatch(name) else name: v for name, v in source.items()}
+    # An empty list may be a document's own `keyphrases`, so the second key is what marks an export.
+    marked = portal_tags is not None or not keyphrases
+    return kept | {"keyphrases": keyphrases} | ({"portal_tags": portal_tags or []} if marked else {})
 
 
-def _without_exported_keyphrases(source: Json) -> Json:
-    found = source.get("keyphrases")
-    ours = {"text", "relevance", "aliases"}
-    if isinstance(found, list) and all(isinstance(item, dict) and item.keys() == ours for item in found):
-        del source["keyphrases"]
-        return {
-            name.removeprefix("given_") if _KEYPHRASES.fullmatch(name) else name: value
-            for name, value in source.items()
-        }
-    return source
+def _without_exported(source: Json) -> Json:
+    """The source as it was before `exported`."""
+    ours = [
+        name
+        for name, keys in _EXPORTED.items()
+        if isinstance(found := source.get(name), list)
+        and all(isinstance(item, dict) and item.keys() >= keys for item in found)
+    ]
+    if len(ours) < len(_EXPORTED) and not any(source[name] for name in ours):
+        return source
+    return {
+        name.removeprefix("given_") if _EXPORTED_NAME.fullmatch(name) else name: value
+        for name, value in source.items()
+        if name not in ours
+    }
 
 
 def _field_names(source: Json) -> dict[str, str]:

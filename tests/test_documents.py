@@ -95,3 +95,14 @@ def test_an_export_reads_back_unchanged(record, own):
         source = check_source({"text": "Ebb."} | record | extra, SETTINGS)
         for keyphrases in ([], KEYPHRASES):
             assert check_source(exported(source, keyphrases), SETTINGS) == source
+
+
+@pytest.mark.parametrize("own", [{}, {"keyphrases": []}, {"keyphrases": ["sea"]}, {"portal_tags": []}])
+@pytest.mark.parametrize("found", [[], [{"text": "tide", "relevance": 1, "aliases": []}]])
+@pytest.mark.parametrize(
+    "tags", [None, [], [{"label": "A", "slug": "a", "confidence": 1, "origin": "editor"}]]
+)
+def test_an_export_reads_back_with_the_documents_own_keys_and_without_ours(own, found, tags):
+    source = {"id": "a", "text": "Tide."} | own
+    assert check_source(source, Settings()) == source
+    assert check_source(exported(source, found, tags), Settings()) == source

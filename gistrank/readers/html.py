@@ -5,9 +5,11 @@ from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_NEVER_TEXT = """script, style, noscript, template, iframe, object, svg, canvas, video, audio, button, select,
-textarea, label, rt, rp, annotation, dialog, pre:has(code), .highlight pre, .headerlink, .hash-link, .sr-only,
-.visually-hidden, .screen-reader-text, .mw-editsection, sup.reference, sup:has(> a[href^="#"])"""
+_NEVER_TEXT = """script, style, noscript, template, iframe, object, svg, canvas, video, audio, select, rt, rp,
+annotation, dialog, .headerlink, .hash-link, .sr-only, .visually-hidden, .screen-reader-text, .mw-editsection,
+sup.reference, sup:has(> a[href^="#"]), .footnote-definition-label"""
+_NO_PROSE = "pre:has(code), .highlight pre, figcaption, .wp-caption-text, button, label, textarea"
+_HIDDEN = '[hidden]:not([role=tabpanel]), [style*="display:none"], [style*="display: none"]'
 _FURNITURE = """nav, aside, footer, form, menu, [hidden], [aria-hidden=true], [style*="display:none"],
 [style*="display: none"], [role=navigation], [role=banner], [role=contentinfo], [role=complementary],
 [role=search], [role=dialog], [role=alertdialog]"""
@@ -48,6 +50,7 @@ def page_text(markup: str) -> tuple[str, str]:
     window = _words(tree.css_first("title"))
     outer = [_words(node) for node in tree.css("h1")]
     _remove_furniture(tree.body, f"{_FURNITURE}, header:not(article *, main *, [role=main] *)")
+    _remove(tree.css(_NO_PROSE))
     root = _main_content(tree.body)
     _remove_link_lists(root)
     # The window's title often adds the site's name to the heading, and a heading may be only that name.
@@ -61,19 +64,22 @@ def page_text(markup: str) -> tuple[str, str]:
         window,
         *inner,
     )
-    return next((title for title in titles if title), ""), _text(root)
+    return next((title for title in titles if title), ""), _text(root, [])
 
 
-def fragment_text(markup: str, *, keep_lines: bool = False, keep_code: bool = False) -> tuple[str, str]:
+def fragment_text(
+    markup: str, aside: list[str], *, keep_lines: bool = False, keep_code: bool = False
+) -> tuple[str, str]:
     """The heading that a fragment begins with, if any, and its text. `keep_lines` keeps its line breaks."""
     closed = {name.lower() for name in _END_TAG.findall(markup)} | _NEEDS_NO_END
     # `List<T>` is no element, and a `<script>` that is only spoken of must not swallow what follows.
     markup = _BARE_TAG.sub(lambda tag: tag[0] if tag[1].lower() in closed else f"&lt;{tag[1]}", markup)
     body = _parse(f"<body>{markup}").body
     assert body is not None
-    _remove_furniture(body, _FURNITURE)
+    _remove(body.css(_HIDDEN))
+    _remove(body.css(_NO_PROSE) + body.css("nav, aside, footer, .ad"), aside)
     heading = _words(body.css_first("h1"))
-    text = _text(body, keep_lines=keep_lines, keep_code=keep_code)
+    text = _text(body, aside, keep_lines=keep_lines, keep_code=keep_code)
     return heading if text.startswith(heading) else "", text
 
 
@@ -177,14 +183,17 @@ def _remove_link_lists(root: LexborNode) -> None:
         _remove(lists)
 
 
-def _text(root: LexborNode, *, keep_lines: bool = False, keep_code: bool = False) -> str:
-    if listings := root.css("pre"):  # code, unless the document is little else, as in a mail archive
+def _text(root: LexborNode, aside: list[str], *, keep_lines: bool = False, keep_code: bool = False) -> str:
+    if not keep_code and (
+        listings := root.css("pre")
+    ):  # code, unless the document is little else, as in a mail archive
         if sum(map(_length, listings)) < 0.9 * _length(root):
-            _remove(listings)
+            _remove(listings, aside)
         else:
             keep_lines = True
     for code in [] if keep_code else reversed(root.css("code")):
         if not _NAME.fullmatch(code.text().strip()):  # a lone name is a word of its sentence
+            aside.append(code.text())
             code.replace_with("…")
     for block in root.css(_BLOCKS):
         if block.mem_id != root.mem_id:
@@ -196,9 +205,24 @@ def _text(root: LexborNode, *, keep_lines: bool = False, keep_code: bool = False
     return "\n\n".join(filter(None, blocks))
 
 
-def _remove(nodes: list[LexborNode]) -> None:
-    for node in {node.mem_id: node for node in nodes}.values():
-        if node.tag in ("div", "p", "pre", "ul", "ol", "nav", "aside", "section", "table", "form"):
+def _remove(nodes: list[LexborNode], aside: list[str] | None = None) -> None:
+    """With an `aside`, their text is added to it."""
+    for node in reversed({node.mem_id: node for node in nodes}.values()):
+        if aside is not None:
+            aside.append(_text(node, aside, keep_lines=node.tag == "pre", keep_code=True))
+        if node.tag in (
+            "div",
+            "p",
+            "pre",
+            "ul",
+            "ol",
+            "nav",
+            "aside",
+            "section",
+            "table",
+            "form",
+            "figcaption",
+        ):
             node.insert_before(_BOUNDARY)
         node.decompose(recursive=False)
 
