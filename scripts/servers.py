@@ -1,252 +1,48 @@
-"""OpenSearch and Redis for development, tests and benchmarks, with no Docker.
+"""OpenSearch, Elasticsearch and Redis for development, tests and benchmarks, with no Docker.
 
-`python -m scripts.servers up` starts them on their usual loopback ports; `down` stops them and keeps their
-data. The programs come from conda-forge, and are installed once.
+`python -m scripts.servers up` starts OpenSearch and Redis on their usual loopback ports; `down` stops them
+and keeps their data.
 """
 
 import argparse
-import asyncio
+import base64
 import contextlib
-import fcntl
-import os
+import json
 import shutil
-import signal
 import socket
+import ssl
 import subprocess
 import sys
-import tempfile
-import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any
 
-OPENSEARCH_VERSION = "3.5.0"
-PACKAGES = [f"opensearch =={OPENSEARCH_VERSION}", "redis-server >=7"]
-KNN_PLUGIN = f"org.opensearch.plugin:opensearch-knn:{OPENSEARCH_VERSION}.0"
-SYSTEM_TRUST_STORES = [Path("/etc/ssl/certs/java/cacerts"), Path("/etc/pki/java/cacerts")]
-START_SECONDS = 240
-STOP_SECONDS = 60
+from scripts.process import Server, free_port
+from scripts.programs import (
+    AS_ROOT,
+    OLD_OPENSEARCH_VERSION,
+    OPENSEARCH_VERSION,
+    ROOT,
+    PluginError,
+    ServerError,
+    certificate,
+    install,
+    install_elasticsearch,
+    install_old_plugin,
+    install_plugin,
+    java_environment,
+    lay_out_home,
+)
 
-# OpenSearch refuses to run as root, so root runs it as nobody, who may be unable to enter the checkout.
-AS_ROOT = os.geteuid() == 0
 NOBODY = 65534
-ROOT = Path("/var/cache/gistrank-servers") if AS_ROOT else Path(__file__).resolve().parents[1] / ".servers"
-PREFIX = ROOT / f"programs-{OPENSEARCH_VERSION}"
-PLUGIN = ROOT / f"knn-{OPENSEARCH_VERSION}"
-
-
-class ServerError(Exception):
-    """A server cannot be installed or started."""
-
-
-class PluginError(ServerError):
-    """The k-NN plugin cannot be had."""
-
-
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-@contextlib.contextmanager
-def _installing() -> Iterator[None]:
-    """One installer at a time, whose files all users can read."""
-    umask = os.umask(0o022)
-    try:
-        ROOT.mkdir(parents=True, exist_ok=True)
-        with (ROOT / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
-    finally:
-        os.umask(umask)
-
-
-def install() -> None:
-    async def fetch() -> None:
-        import rattler
-
-        machine = rattler.VirtualPackage.detect()
-        records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=machine)
-        await rattler.install(records, PREFIX, cache_dir=ROOT / "downloads", show_progress=False)
-
-    with _installing():
-        if (PREFIX / "complete").exists():
-            return
-        print(f"Installing OpenSearch and Redis into {ROOT} (once, about 800 MB)", file=sys.stderr)
-        try:
-            asyncio.run(fetch())
-        except Exception as error:
-            raise ServerError(f"cannot install OpenSearch and Redis from conda-forge: {error}") from error
-        shutil.rmtree(ROOT / "downloads")
-        (PREFIX / "complete").touch()
-
-
-def install_plugin() -> None:
-    install()
-    with _installing(), tempfile.TemporaryDirectory(dir=ROOT) as scratch:
-        if PLUGIN.exists():
-            return
-        home = Path(scratch)
-        _lay_out_home(home)
-        # The packaged JDK trusts only its own certificates, which fails behind a proxy.
-        trust = [f"-Djavax.net.ssl.trustStore={path}" for path in SYSTEM_TRUST_STORES if path.exists()]
-        done = subprocess.run(
-            [home / "bin/opensearch-plugin", "install", "--batch", KNN_PLUGIN],
-            env=_java_environment(home, trust[:1]),
-            capture_output=True,
-            text=True,
-        )
-        if done.returncode:
-            raise PluginError(f"cannot install {KNN_PLUGIN}: {done.stderr.strip():.400}")
-        (home / "plugins/opensearch-knn").rename(PLUGIN)
-
-
-def _lay_out_home(home: Path) -> None:
-    """A private OpenSearch home made of links, so that many servers share one install."""
-    package = PREFIX / "libexec/opensearch"
-    for name in ("config", "data", "logs", "tmp", "plugins"):
-        (home / name).mkdir(parents=True, exist_ok=True)
-    for name in ("bin", "lib", "modules", "agent"):
-        (home / name).unlink(missing_ok=True)
-        (home / name).symlink_to(package / name)
-    for name in ("jvm.options", "log4j2.properties"):
-        shutil.copyfile(package / "config" / name, home / "config" / name)
-    (home / "config/opensearch.yml").touch()
-
-
-def _java_environment(home: Path, options: list[str]) -> dict[str, str]:
-    return {
-        "PATH": os.environ["PATH"],
-        "LC_ALL": "C.UTF-8",
-        "OPENSEARCH_HOME": str(home),
-        "OPENSEARCH_JAVA_HOME": str(PREFIX / "lib/jvm"),
-        "OPENSEARCH_TMPDIR": "tmp",  # within the home: the launcher would split a full path at any space
-        "OPENSEARCH_JAVA_OPTS": " ".join(options),
-    }
-
-
-class Server:
-    """One server process. With no `folder`, it gets a scratch one that leaving the `with` block removes."""
-
-    name: str
-    url: str
-
-    def __init__(self, folder: Path | None = None, port: int | None = None) -> None:
-        self.scratch = folder is None
-        self.folder = folder or ROOT / "scratch" / f"{self.name.lower()}-{os.urandom(6).hex()}"
-        self.port = port or free_port()
-        self._process: subprocess.Popen[bytes] | None = None
-
-    def __enter__(self) -> Self:
-        try:
-            return self.start()
-        except BaseException:
-            self.__exit__()
-            raise
-
-    def __exit__(self, *_: object) -> None:
-        if self.scratch:
-            self.kill()
-            shutil.rmtree(self.folder, ignore_errors=True)
-        else:
-            self.stop()
-
-    @property
-    def pid(self) -> int | None:
-        """The process that was started for this folder, if it still runs. An id can be used again by an
-        unrelated process, so its time of birth must agree too."""
-        if self._process:
-            self._process.poll()
-        try:
-            pid, born = (self.folder / "pid").read_text().split(" ", 1)
-        except (FileNotFoundError, ValueError):
-            return None
-        return int(pid) if _birth(int(pid)) == born else None
-
-    def start(self) -> Self:
-        """Return once it answers. A server that runs already is left as it is."""
-        if self.pid is None:
-            self._spawn()
-        deadline = time.monotonic() + START_SECONDS
-        while not self._answers():
-            if self.pid is None or time.monotonic() > deadline:
-                self.kill()
-                log = (self.folder / "output.log").read_text(errors="replace")
-                raise ServerError(f"{self.name} did not start. Its log ends:\n{log[-2000:]}")
-            time.sleep(0.1)
-        return self
-
-    def stop(self) -> None:
-        self._end(signal.SIGTERM)
-        self.kill()
-
-    def kill(self) -> None:
-        """As `kill -9`. The data stays, and `start` brings the server back on the same port."""
-        self._end(signal.SIGKILL)
-
-    def restart(self) -> None:
-        self.stop()
-        self.start()
-
-    def _spawn(self) -> None:
-        with socket.socket() as probe:
-            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            try:
-                probe.bind(("127.0.0.1", self.port))
-            except OSError:
-                raise ServerError(f"{self.name} needs port {self.port}, which is in use") from None
-        install()
-        with _installing():
-            self.folder.mkdir(parents=True, exist_ok=True)
-        command, options = self._prepare()
-        with (self.folder / "output.log").open("wb") as log:
-            self._process = subprocess.Popen(
-                command,
-                cwd=self.folder,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-                **options,
-            )
-        (self.folder / "pid").write_text(f"{self._process.pid} {_birth(self._process.pid)}")
-
-    def _end(self, how: signal.Signals) -> None:
-        if pid := self.pid:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(pid, how)
-        deadline = time.monotonic() + STOP_SECONDS
-        while self.pid and time.monotonic() < deadline:
-            time.sleep(0.05)
-        if self._process and not self.pid:
-            self._process.wait()  # its other threads hold the port a moment longer
-
-    def _prepare(self) -> tuple[list, dict]:
-        """The command, and further arguments for `Popen`."""
-        raise NotImplementedError
-
-    def _answers(self) -> bool:
-        raise NotImplementedError
-
-
-def _birth(pid: int) -> str | None:
-    """When a running process began, or None."""
-    if Path("/proc/self").exists():
-        try:
-            fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        except OSError:
-            return None
-        return None if fields[0] == "Z" else fields[19]
-    listed = subprocess.run(["ps", "-o", "lstart=", "-p", str(pid)], capture_output=True, text=True)
-    return listed.stdout.strip() or None
 
 
 class OpenSearch(Server):
     """`quick` leaves out the optimising compiler: a faster start for tests, but no server to time."""
 
     name = "OpenSearch"
+    version = OPENSEARCH_VERSION
 
     def __init__(
         self,
@@ -256,65 +52,178 @@ class OpenSearch(Server):
         knn: bool = True,
         quick: bool = True,
         heap: str = "1g",
-        settings: dict[str, str] | None = None,
+        settings: dict[str, Any] | None = None,
     ) -> None:
         super().__init__(folder, port)
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.home = self.folder / "home"
         self.knn, self.quick, self.heap, self.settings = knn, quick, heap, settings or {}
 
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
     def _prepare(self) -> tuple[list, dict]:
-        home = self.folder / "home"
-        _lay_out_home(home)
-        plugin = home / "plugins/opensearch-knn"
-        plugin.unlink(missing_ok=True)
-        if self.knn:
-            install_plugin()
-            plugin.symlink_to(PLUGIN)
+        program, product, prefix, own_settings = self._lay_out()
         settings = {
             "discovery.type": "single-node",
             "network.host": "127.0.0.1",
             "http.port": self.port,
             "transport.port": 0,
             "cluster.routing.allocation.disk.threshold_enabled": "false",
-        } | self.settings
-        (home / "config/opensearch.yml").write_text("".join(f"{k}: {v}\n" for k, v in settings.items()))
+        }
+        (self.home / f"config/{program}.yml").write_text(json.dumps(settings | own_settings | self.settings))
         java = [f"-Xms{self.heap}", f"-Xmx{self.heap}", "-XX:-AlwaysPreTouch", "-XX:-UsePerfData"]
         if self.quick:
             java.append("-XX:TieredStopAtLevel=1")
-        options: dict = {"env": _java_environment(home, java)}
+        options: dict = {"env": java_environment(product, self.home, prefix, java)}
         if AS_ROOT:
-            subprocess.run(["chown", "-hR", f"{NOBODY}:{NOBODY}", home], check=True)
+            subprocess.run(["chown", "-hR", f"{NOBODY}:{NOBODY}", self.home], check=True)
             options |= {"user": NOBODY, "group": NOBODY, "extra_groups": []}
-        return [home / "bin/opensearch"], options
+        return [self.home / "bin" / program], options
+
+    def _lay_out(self) -> tuple[str, str, Path, dict]:
+        """Make the home. Gives the program, its variables' prefix, its Java's folder, and settings."""
+        prefix = install(self.version)
+        shutil.rmtree(self.home / "plugins", ignore_errors=True)
+        lay_out_home(self.home, prefix / "libexec/opensearch")
+        if self.knn:
+            shutil.copytree(self._knn_plugin(), self.home / "plugins/opensearch-knn")
+        return "opensearch", "OPENSEARCH", prefix, {}
+
+    def _knn_plugin(self) -> Path:
+        return install_plugin()
 
     def _answers(self) -> bool:
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        try:
-            with direct.open(f"{self.url}/_cluster/health?wait_for_status=yellow&timeout=1s", timeout=5):
-                return True
-        except OSError:
-            return False
+        return _is_healthy(self.url, {})
+
+
+class SecuredOpenSearch(OpenSearch):
+    """The last of version 2, with TLS and the security plugin. `url` holds the administrator's password."""
+
+    version = OLD_OPENSEARCH_VERSION
+    CREDENTIALS = "admin:admin"  # from the plugin's sample configuration
+
+    @property
+    def url(self) -> str:
+        return f"https://{self.CREDENTIALS}@127.0.0.1:{self.port}"
+
+    def _lay_out(self) -> tuple[str, str, Path, dict]:
+        *laid_out, _ = super()._lay_out()
+        plugin, config = install_old_plugin("security"), self.home / "config"
+        shutil.copytree(plugin, self.home / "plugins/opensearch-security")
+        shutil.copytree(plugin / "config", config / "opensearch-security", dirs_exist_ok=True)
+        shutil.copytree(certificate().parent, config, dirs_exist_ok=True)
+        files = {"pemcert": "test.pem", "pemkey": "test.key", "pemtrustedcas": "test.pem"}
+        security = {
+            **{
+                f"ssl.{on}.{kind}_filepath": file
+                for on in ("transport", "http")
+                for kind, file in files.items()
+            },
+            "ssl.http.enabled": True,
+            "nodes_dn": ["CN=test"],
+            "allow_default_init_securityindex": True,
+            "restapi.roles_enabled": ["all_access"],
+            "password.hashing.bcrypt.rounds": 4,
+        }
+        return *laid_out, {f"plugins.security.{name}": value for name, value in security.items()}
+
+    def _knn_plugin(self) -> Path:
+        return install_old_plugin("knn")
+
+    def _answers(self) -> bool:
+        basic = {"Authorization": f"Basic {base64.b64encode(self.CREDENTIALS.encode()).decode()}"}
+        trust = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=certificate()))
+        return _is_healthy(f"https://127.0.0.1:{self.port}", basic, trust)
+
+
+class Elasticsearch(OpenSearch):
+    name = "Elasticsearch"
+
+    def _lay_out(self) -> tuple[str, str, Path, dict]:
+        # Its launcher follows links to find its home, so this home is a copy.
+        package = install_elasticsearch()
+        if not self.home.exists():
+            shutil.copytree(package, self.home)
+            (self.home / "tmp").mkdir()
+        settings = {"xpack.security.enabled": False, "action.destructive_requires_name": False}
+        return "elasticsearch", "ES", install(OLD_OPENSEARCH_VERSION), settings
+
+
+@contextlib.contextmanager
+def cluster(size: int = 2, settings: Sequence[dict] = (), **options: Any) -> Iterator[list[OpenSearch]]:
+    """OpenSearch nodes that form one cluster, which the first manages. `settings` has an entry a node."""
+    transport = free_port()
+    nodes = [OpenSearch(**options) for _ in range(size)]
+    with contextlib.ExitStack() as stack:
+        for number, node in enumerate(nodes):
+            node.settings = {
+                "node.name": f"node-{number}",
+                "discovery.type": "zen",
+                "discovery.seed_hosts": [f"127.0.0.1:{transport}"],
+                "cluster.initial_cluster_manager_nodes": ["node-0"],
+                **({"node.roles": ["data", "ingest"]} if number else {"transport.port": transport}),
+                **(settings[number] if settings else {}),
+            }
+            stack.push(node)
+            node.launch()
+        yield [node.start() for node in nodes]
+
+
+def _is_healthy(url: str, headers: dict[str, str], *handlers: urllib.request.BaseHandler) -> bool:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}), *handlers)
+    request = urllib.request.Request(
+        f"{url}/_cluster/health?wait_for_status=yellow&timeout=1s", None, headers
+    )
+    try:
+        with direct.open(request, timeout=5):
+            return True
+    except OSError:
+        return False
 
 
 class Redis(Server):
-    """Durable: every write is on disk before it is acknowledged, and nothing is evicted."""
+    """Durable: every write is on disk before it is acknowledged, and nothing is evicted.
+
+    `arguments` are more of `redis-server`'s, such as `["--replicaof", "127.0.0.1", 6379]`.
+    """
 
     name = "Redis"
 
-    def __init__(self, folder: Path | None = None, port: int | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path | None = None,
+        port: int | None = None,
+        *,
+        arguments: Sequence[object] = (),
+        password: str | None = None,
+        tls: bool = False,
+    ) -> None:
         super().__init__(folder, port)
-        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.arguments, self.password, self.tls = arguments, password, tls
+        address = f"{f':{password}@' if password else ''}127.0.0.1:{self.port}/0"
+        self.url = f"rediss://{address}?ssl_ca_certs={certificate()}" if tls else f"redis://{address}"
 
     def _prepare(self) -> tuple[list, dict]:
-        durable = ["--appendonly", "yes", "--appendfsync", "always", "--maxmemory-policy", "noeviction"]
-        address = ["--bind", "127.0.0.1", "--port", str(self.port)]
-        return [PREFIX / "bin/redis-server", *address, "--dir", self.folder, "--save", "", *durable], {}
+        given = ["--bind", "127.0.0.1", "--port", 0 if self.tls else self.port, "--dir", self.folder]
+        given += ["--save", "", "--appendonly", "yes", "--appendfsync", "always"]
+        given += ["--maxmemory-policy", "noeviction", "--cluster-port", free_port()]
+        if self.password:
+            given += ["--requirepass", self.password]
+        if self.tls:
+            given += ["--tls-port", self.port, "--tls-auth-clients", "no", "--tls-cert-file", certificate()]
+            given += ["--tls-key-file", certificate().with_suffix(".key")]
+        return [install() / "bin/redis-server", *map(str, [*given, *self.arguments])], {}
 
     def _answers(self) -> bool:
         try:
-            with socket.create_connection(("127.0.0.1", self.port), timeout=5) as connection:
+            connection = socket.create_connection(("127.0.0.1", self.port), timeout=5)
+            if self.tls:
+                trust = ssl.create_default_context(cafile=certificate())
+                connection = trust.wrap_socket(connection, server_hostname="127.0.0.1")
+            with connection:
                 connection.sendall(b"PING\r\n")
-                return connection.recv(16).startswith(b"+PONG")
+                return connection.recv(16).startswith((b"+PONG", b"-NOAUTH"))
         except OSError:
             return False
 

@@ -6,7 +6,8 @@ import uuid
 import pytest
 from opensearchpy import OpenSearch as Client
 
-from scripts.servers import OpenSearch, PluginError, Redis, install_plugin
+from scripts.programs import PluginError, certificate, install_plugin
+from scripts.servers import Elasticsearch, OpenSearch, Redis, SecuredOpenSearch
 
 
 def _named_or_started(variable, make):
@@ -25,10 +26,10 @@ def _with_plugin():
     return OpenSearch()
 
 
-def _unused_index(url):
+def _unused_index(url, ca_file=None):
     name = f"test-{uuid.uuid4().hex[:12]}"
     yield f"{url}/{name}"
-    with Client(url, timeout=120) as client:
+    with Client(url, timeout=120, ca_certs=ca_file) as client:
         client.indices.delete(index=f"{name}*")
 
 
@@ -41,6 +42,23 @@ def opensearch_url():
 def plain_opensearch_url():
     """A server with no k-NN plugin."""
     yield from _named_or_started("GISTRANK_TEST_PLAIN_OPENSEARCH", lambda: OpenSearch(knn=False, heap="512m"))
+
+
+@pytest.fixture(scope="session")
+def secured_opensearch_url():
+    """OpenSearch 2 with TLS and the security plugin. The URL holds its administrator's password."""
+    yield from _named_or_started("GISTRANK_TEST_SECURED_OPENSEARCH", lambda: SecuredOpenSearch(heap="512m"))
+
+
+@pytest.fixture(scope="session")
+def ca_file():
+    """What the secured server's certificate is trusted by."""
+    return os.environ.get("GISTRANK_TEST_CA_FILE") or str(certificate())
+
+
+@pytest.fixture(scope="session")
+def elasticsearch_url():
+    yield from _named_or_started("GISTRANK_TEST_ELASTICSEARCH", lambda: Elasticsearch(heap="512m"))
 
 
 @pytest.fixture(scope="session")
@@ -57,6 +75,16 @@ def opensearch_index(opensearch_url):
 @pytest.fixture
 def plain_opensearch_index(plain_opensearch_url):
     yield from _unused_index(plain_opensearch_url)
+
+
+@pytest.fixture
+def secured_opensearch_index(secured_opensearch_url, ca_file):
+    yield from _unused_index(secured_opensearch_url, ca_file)
+
+
+@pytest.fixture
+def elasticsearch_index(elasticsearch_url):
+    yield from _unused_index(elasticsearch_url)
 
 
 @pytest.fixture
