@@ -147,9 +147,9 @@ def test_an_unreachable_server_gives_one_line_that_names_it(caplog):
     ("reply", "error", "message"),
     [
         (
-            (200, b'{"version": {"number": "8.17.0"}, "tagline": "You Know"}'),
+            (200, b'{"version": {"number": "7.17.0"}, "tagline": "You Know"}'),
             StoreError,
-            "Elasticsearch 8.17",
+            "Elasticsearch 7.17.0, and gistrank needs 8.15",
         ),
         ((200, b"<html>Welcome</html>"), StoreError, "not as OpenSearch"),
         ((200, b"[]"), StoreError, "not as OpenSearch"),
@@ -225,7 +225,11 @@ def test_a_cluster_that_is_starting_is_not_taken_for_an_empty_one():
 
 @pytest.fixture(scope="module")
 def small_server():
-    limits = {"http.max_content_length": "400kb", "indexing_pressure.memory.limit": "200kb"}
+    limits = {
+        "http.max_content_length": "400kb",
+        "indexing_pressure.memory.limit": "200kb",
+        "node.attr.zone": "a",
+    }
     with OpenSearch(knn=False, heap="512m", settings=limits) as server:
         yield server
 
@@ -250,6 +254,19 @@ def test_acknowledged_writes_outlive_a_crash_and_the_same_object_goes_on(small_s
     small_server.start()
     live.write([entry("c", "fox")])
     assert found(live, words("fox")) == {"a", "c"}
+
+
+def test_an_index_is_made_in_a_cluster_that_balances_three_zones(small_server):
+    zones = {"attributes": "zone", "force.zone.values": "a,b,c", "balance": True}
+    with opensearchpy.OpenSearch(small_server.url) as client:
+        client.cluster.put_settings(body={"transient": {"cluster.routing.allocation.awareness": zones}})
+        try:
+            live = opened(f"{small_server.url}/zoned").create(RECORD)
+            assert statuses(live.write([entry("a", "fox")])) == ["indexed"]
+            made = client.indices.get_settings(index=live.index)[live.index]["settings"]["index"]
+            assert made["auto_expand_replicas"] == "0-2"
+        finally:
+            client.cluster.put_settings(body={"transient": {"cluster.routing.allocation.awareness.*": None}})
 
 
 @pytest.mark.parametrize(

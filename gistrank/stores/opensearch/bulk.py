@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gistrank.errors import InputError, UnavailableError
 from gistrank.records import Entry, Json, Outcome
 from gistrank.stores.opensearch.client import WRITE_SECONDS, BusyError, Client, RefusedError, cause, encode
+from gistrank.stores.opensearch.dialect import DOCUMENT_ERRORS
 from gistrank.stores.opensearch.entries import to_document
 
 # Far below the share of the heap that a node gives to pending writes. A larger document goes alone.
@@ -15,11 +16,14 @@ MAX_REQUEST_BYTES = 5 * 1024 * 1024
 # Seconds before each further try. Longer trouble is the caller's to wait out.
 PAUSES = (0.1, 0.4, 1.5, 4)
 
-# Errors that are the document's own. Any other leaves it pending, as a closed index answers 400 too.
-_DOCUMENT_ERRORS = {"mapper_parsing_exception", "illegal_argument_exception", "mapper_exception"}
 # These outlast the pauses here. A full disk gives the first, with status 429.
 _LASTING_ERRORS = {"cluster_block_exception", "index_closed_exception"}
 _PRESSURE = re.compile(r"coordinating_operation_bytes=(\d+), max_coordinating_and_primary_bytes=(\d+)")
+
+
+def is_the_documents_fault(error: Json) -> bool:
+    """Any other error leaves the document pending. The status does not tell: a closed index gives 400 too."""
+    return error["type"] in DOCUMENT_ERRORS and "no write index" not in cause(error)
 
 
 class _Item(NamedTuple):
@@ -103,8 +107,8 @@ class BulkWrite:
             outcome = Outcome(write.id, "deleted" if write.source is None else "indexed")
         elif error["type"] == "version_conflict_engine_exception":
             outcome = Outcome(write.id, "superseded")
-        elif error["type"] in _DOCUMENT_ERRORS and "no write index" not in cause(error):
-            outcome = Outcome(write.id, "failed", f"OpenSearch refuses it ({cause(error)})")
+        elif is_the_documents_fault(error):
+            outcome = Outcome(write.id, "failed", f"the server refuses it ({cause(error)})")
         else:
             failure = self._client.failure(result["status"], error)
             if result["status"] in (401, 403, 404) or error["type"] in _LASTING_ERRORS:

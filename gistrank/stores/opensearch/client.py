@@ -1,8 +1,10 @@
 """Requests through opensearch-py, and its failures as ours."""
 
 import os
+import re
 import ssl
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
@@ -12,11 +14,13 @@ from pydantic_core import PydanticSerializationError, from_json, to_json
 from gistrank.errors import GistrankError, InputError, LimitError, StoreError, UnavailableError
 from gistrank.records import Json
 from gistrank.settings import Settings
-from gistrank.stores.opensearch.address import parse_address
+from gistrank.stores.opensearch.address import SEPARATOR, parse_address
+from gistrank.stores.opensearch.dialect import Dialect
 
 READ_SECONDS = 30
 WRITE_SECONDS = 300  # a 5 MB document has thousands of vectors to link
 _CONNECTIONS = 40  # kept open: as many as the web server has threads
+_ZONES = re.compile(r"multiple of total awareness attributes \[(\d+)\]")
 _TOO_MANY_CLAUSES = ("too_many_clauses", "too_many_nested_clauses")
 
 
@@ -63,7 +67,7 @@ class Client:
         if address.tls:
             self._options |= {"use_ssl": True, **_tls_options(settings)}
         self._connect()
-        self._checked = False
+        self._dialect: Dialect | None = None
 
     def request(
         self,
@@ -74,9 +78,13 @@ class Client:
         timeout: float = READ_SECONDS,
         **parameters: str | int,
     ) -> Any:
-        if not self._checked:
+        if self._dialect is None:
             self.about()
         return self._send(method, path, body, timeout, parameters)
+
+    def text(self, method: str, path: str, body: Json | bytes | None = None, **parameters: str | int) -> str:
+        """The answer as the server wrote it, for documents that must keep their every digit."""
+        return self._exchange(method, path, body, WRITE_SECONDS, parameters)[1]
 
     def find(self, method: str, path: str, body: Json | None = None, **parameters: Any) -> Any:
         """As `request`, but None where there is no such index."""
@@ -90,7 +98,15 @@ class Client:
         try:
             self.request("PUT", f"/{name}", definition, timeout=WRITE_SECONDS)
         except RefusedError as error:
-            if error.kind != "resource_already_exists_exception":
+            settings = definition.get("settings", {})
+            # A cluster that balances its zones wants a copy in each.
+            if (zones := _ZONES.search(str(error))) and settings.get("auto_expand_replicas") == "0-1":
+                spread = {
+                    "auto_expand_replicas": f"0-{int(zones[1]) - 1}",
+                    "number_of_replicas": int(zones[1]) - 1,
+                }
+                self.create_index(name, definition | {"settings": settings | spread})
+            elif error.kind != "resource_already_exists_exception":
                 raise
 
     def await_shards(self, index: str, shards: int) -> None:
@@ -101,26 +117,26 @@ class Client:
             if error.status != 403:  # a user with rights on the index alone may not ask
                 raise
 
+    @property
+    def dialect(self) -> Dialect:
+        if self._dialect is None:
+            self.about()
+        assert self._dialect
+        return self._dialect
+
     def about(self, timeout: float = READ_SECONDS) -> Json:
-        """What the server says of itself, if it is OpenSearch; nothing, if this user may not ask."""
+        """What the server says of itself; nothing, if this user may not ask or it has no greeting."""
         try:
             about = self._send("GET", "/", None, timeout, {})
         except RefusedError as error:
-            if error.status != 403:
+            if error.status not in (403, 405):
                 raise
-            self._checked = True
+            self._dialect = self._dialect or self._dialect_by_header(timeout)
             return {}
-        version = about.get("version") if isinstance(about, dict) else None
-        if not isinstance(version, dict):
+        if not isinstance(about, dict) or not isinstance(about.get("version"), dict):
             raise self._not_opensearch()
-        # In its compatibility mode OpenSearch reports Elasticsearch's version, but keeps its own tagline.
-        if version.get("distribution") != "opensearch" and "OpenSearch" not in about.get("tagline", ""):
-            raise StoreError(
-                f"{self.server} is Elasticsearch {version.get('number')}, which gistrank does not support; "
-                "use OpenSearch, or a SQLite file"
-            )
-        self._checked = True
-        return dict(about)
+        self._dialect = Dialect.of(about, self.server)
+        return about
 
     def failure(self, status: int, error: Json | str) -> GistrankError:
         """What to raise for an error of a whole request, or of one part of it."""
@@ -154,14 +170,31 @@ class Client:
         self._connection = _Connection(pool_maxsize=_CONNECTIONS, **self._options)
         self._process = os.getpid()
 
+    def _dialect_by_header(self, timeout: float) -> Dialect:
+        """Elasticsearch names itself in every answer, and lets any user list no index."""
+        with suppress(RefusedError):
+            headers, _ = self._exchange("GET", f"/{self.address.index}{SEPARATOR}none*", None, timeout, {})
+            if "x-elastic-product" in map(str.lower, headers):
+                return Dialect("Elasticsearch")
+        return Dialect()
+
     def _send(
         self, method: str, path: str, body: Json | bytes | None, timeout: float, query: Mapping[str, Any]
     ) -> Any:
+        _, text = self._exchange(method, path, body, timeout, query)
+        try:
+            return from_json(text)
+        except ValueError:
+            raise self._not_opensearch() from None
+
+    def _exchange(
+        self, method: str, path: str, body: Json | bytes | None, timeout: float, query: Mapping[str, Any]
+    ) -> tuple[Mapping[str, str], str]:
         if self._process != os.getpid():  # two processes on one socket would read each other's answers
             self._connect()
         encoded = encode(body) if isinstance(body, dict) else body
         try:
-            _, _, text = self._connection.perform_request(method, quote(path, "/*,"), query, encoded, timeout)
+            answer = self._connection.perform_request(method, quote(path, "/*,"), query, encoded, timeout)
         except opensearchpy.ConnectionError as error:
             raise UnavailableError(f"cannot reach {self.server}: {self._why(error, timeout)}") from None
         except opensearchpy.TransportError as error:
@@ -169,10 +202,7 @@ class Client:
             said = error.info.get("error") if isinstance(error.info, dict) else None
             status = int(error.status_code)
             raise self.failure(status, said if isinstance(said, dict) else f"HTTP status {status}") from None
-        try:
-            return from_json(text)
-        except ValueError:
-            raise self._not_opensearch() from None
+        return answer[1], answer[2]
 
     def _why(self, error: opensearchpy.ConnectionError, timeout: float) -> str:
         said = str(error.error)

@@ -14,8 +14,8 @@ Finding = tuple[bool, str]
 
 def check_health(client: Client, indexes: str) -> list[tuple[str, bool, str]]:
     checks: dict[str, Callable[[], Finding]] = {
-        "OpenSearch": lambda: (True, "version " + client.request("GET", "/")["version"]["number"]),
-        "k-NN plugin": lambda: _plugin(client),
+        client.dialect.product: lambda: _version(client),
+        **({} if client.dialect.is_elastic else {"k-NN plugin": lambda: _plugin(client)}),
         "cluster health": lambda: _status(client),
         "disk": lambda: _disk(client),
         "write blocks": lambda: _blocks(client, indexes),
@@ -30,6 +30,11 @@ def _permitted(check: Callable[[], Finding]) -> Finding:
         if error.status != 403:
             raise
         return True, "not checked, as this user may not monitor the cluster"
+
+
+def _version(client: Client) -> Finding:
+    nodes = client.request("GET", "/_nodes", filter_path="nodes.*.version")["nodes"].values()
+    return True, "version " + ", ".join(sorted({node["version"] for node in nodes}))
 
 
 def _plugin(client: Client) -> Finding:
