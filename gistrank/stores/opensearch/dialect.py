@@ -40,11 +40,6 @@ class Dialect:
         return self.product == "Elasticsearch"
 
     @property
-    def bm25_factor(self) -> float:
-        """`_score` over Lucene's BM25. All but OpenSearch 3 keep the paper's factor of k1 + 1."""
-        return 2.2 if self.is_elastic or self.version[:1] == (2,) else 1.0
-
-    @property
     def knn_settings(self) -> Json:
         """What an index with vectors is created with. OpenSearch refuses it without its k-NN plugin."""
         return {} if self.is_elastic else {"knn": True}
