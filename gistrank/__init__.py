@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from gistrank.documents import Document
     from gistrank.errors import GistrankError
     from gistrank.index import Index
-    from gistrank.ingest.api import key_sentences, keyphrases
+    from gistrank.ingest.api import enrich, key_sentences, keyphrases, query_vector
     from gistrank.records import Alias, Keyphrase
     from gistrank.search.rerank import rerank
 
@@ -17,8 +17,10 @@ __all__ = [
     "GistrankError",
     "Index",
     "Keyphrase",
+    "enrich",
     "key_sentences",
     "keyphrases",
+    "query_vector",
     "rerank",
 ]
 
@@ -30,6 +32,8 @@ _MODULES = {
     "Keyphrase": "records",
     "key_sentences": "ingest.api",
     "keyphrases": "ingest.api",
+    "enrich": "ingest.api",
+    "query_vector": "ingest.api",
     "rerank": "search.rerank",
 }
 

@@ -1,40 +1,45 @@
 """The one object that the command line, the HTTP service and the workers call."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, Self
 
+from gistrank.configuration import Configuration
 from gistrank.documents import check_id, exported
 from gistrank.encoders.loading import load_encoder
 from gistrank.errors import InputError
 from gistrank.ingest import rebuilding
 from gistrank.ingest.accepting import Accepted, Input, accept_all, accept_delete
+from gistrank.ingest.batching import side_by_side
 from gistrank.ingest.report import Progress, Report
-from gistrank.ingest.writer import Writer, following
+from gistrank.ingest.writer import Writer
 from gistrank.records import Entry, Json, Outcome, Write
-from gistrank.search.filters import Conditions, store_filters
-from gistrank.search.request import SearchRequest
 from gistrank.search.results import Page
 from gistrank.search.searcher import Searcher
-from gistrank.settings import Settings
-from gistrank.stores.protocol import Generation
+from gistrank.stores.protocol import NO_FILTERS, Generation
+from gistrank.stores.retrying import outlasts_reindex
 from gistrank.vocabulary.editing import EditableVocabulary
+
+# Gives a function's result for each batch, in order, wherever it runs them.
+Spread = Callable[[Callable[[list[Write]], list[Outcome]], list[list[Write]]], Iterable[list[Outcome]]]
 
 
 class Index:
     """A tagged, searchable index in a SQLite file or at an OpenSearch URL. Threads may share one.
 
-    `settings` are those of `gistrank.settings.Settings`, such as `model`. The first write makes the index.
+    Any setting can be given as a keyword. The first write makes the index.
     """
 
-    def __init__(self, store: str | os.PathLike[str] | None = None, **settings: Any) -> None:
-        given = {name: os.fspath(v) if isinstance(v, os.PathLike) else v for name, v in settings.items()}
-        self.settings = Settings.load(store=store and os.fspath(store), **given)
+    def __init__(self, store: str | os.PathLike[str] | Configuration | None = None, **settings: Any) -> None:
+        if isinstance(store, Configuration):
+            self.settings = store.updated(**settings)
+        else:
+            self.settings = Configuration.load(store=store, **settings)
         self.writer = Writer(self.settings)
         self.store = self.writer.store
-        retag = partial(following, partial(rebuilding.retag, self.writer))
-        self.vocabulary = EditableVocabulary(self.store, self.writer.stored, retag)
+        self.name, self.location, self.is_remote = self.store.name, self.store.location, self.store.is_remote
+        self.vocabulary = EditableVocabulary(self.store, self.writer.stored, self.settings)
         self._searcher: Searcher | None = None
 
     def __enter__(self) -> Self:
@@ -47,9 +52,13 @@ class Index:
         self._searcher = None
         self.store.close()
 
+    def exists(self) -> bool:
+        return self.store.live() is not None
+
     def create(self) -> Generation:
-        """Make the index, unless it exists."""
-        return self.writer.live(create=True)
+        """Make the index, unless it exists, and record the settings that were given."""
+        self.writer.apply([])
+        return self.generation
 
     @property
     def generation(self) -> Generation:
@@ -59,9 +68,13 @@ class Index:
     def searcher(self) -> Searcher:
         generation, searcher = self.generation, self._searcher
         if not searcher or searcher.generation is not generation:
-            encoder = partial(load_encoder, generation.record.model)
-            searcher = self._searcher = Searcher(generation, encoder, self.vocabulary)
+            encoder = partial(load_encoder, generation.record.model, self.settings.device)
+            searcher = self._searcher = Searcher(generation, encoder, self.vocabulary, self.settings)
         return searcher
+
+    def settings_in_force(self) -> Configuration:
+        """The settings, with the index's own where none was given."""
+        return self.writer.recorded.in_force().updated(model=self.generation.record.model)
 
     def ingest(self, documents: Iterable[Input], progress: Progress | None = None) -> Report:
         """Enrich and store a stream of documents. On return they are durable and searchable.
@@ -76,14 +89,36 @@ class Index:
         writes = [accept_delete(id_, version, self.settings) for id_ in ids]
         return self.writer.stream(Accepted(write.id, write) for write in writes)
 
-    def apply(self, writes: Sequence[Write], *, refresh: bool = True) -> list[Outcome]:
-        """Apply accepted writes in this thread, and say how each ended. Safe to repeat."""
-        return self.writer.apply(writes, refresh=refresh)
+    def apply(self, writes: Sequence[Write], spread: Spread = map, ways: int = 1) -> list[Outcome]:
+        """Apply accepted writes, in batches of which `spread` runs so many `ways` side by side, and say
+        how each ended. On return all are durable and searchable."""
+        places = list(side_by_side(writes, ways))
+        batches = [[writes[place] for place in batch] for batch in places]
+        outcomes: dict[int, Outcome] = {}
+        for batch, ended in zip(
+            places, spread(partial(self.writer.apply, refresh=False), batches), strict=True
+        ):
+            outcomes.update(zip(batch, ended, strict=True))
+        self.writer.refresh()
+        return [outcomes[place] for place in range(len(writes))]
 
+    @outlasts_reindex
+    def count(self) -> int:
+        return self.writer.stored().match(None, NO_FILTERS, 0).total
+
+    @outlasts_reindex
+    def existing(self, ids: Sequence[str]) -> set[str]:
+        """Those of the ids that a live document has."""
+        return {id_ for id_, entry in self.writer.stored().get(ids).items() if entry.write.source}
+
+    @outlasts_reindex
     def entry(self, id: str | int) -> Entry | None:
         """All that is stored for an id, a tombstone included."""
         key = check_id(id, self.settings)
-        return following(lambda: self.writer.stored().get([key])).get(key)
+        return self.writer.stored().get([key]).get(key)
+
+    def entries(self) -> Iterator[Entry]:
+        return self.generation.scan()
 
     def get(self, id: str | int) -> Json | None:
         """A live document, as `export` gives it."""
@@ -94,40 +129,46 @@ class Index:
         """Every live document as it came in, with its `id` and its `keyphrases`."""
         return filter(None, map(self._exported, self.writer.stored().scan()))
 
-    def search(
-        self,
-        query: str,
-        *,
-        tags: Iterable[str] = (),
-        filters: Conditions = (),
-        since: object = None,
-        until: object = None,
-        **options: Any,
-    ) -> Page:
-        """`options` are the fields of `SearchRequest`, such as `mode`, `diversity`, `top` and `page`."""
+    @outlasts_reindex
+    def search(self, query: str, **options: Any) -> Page:
+        """`options` are `tags`, `filters`, `since`, `until` and the fields of `SearchRequest`."""
+        searcher = self.searcher
+        return searcher.search(searcher.request(query, **options))
 
-        def attempt() -> Page:
-            narrowed = store_filters(self.vocabulary, tags or (), filters or (), since, until)
-            return self.searcher.search(SearchRequest(query, filters=narrowed, **options))
-
-        return following(attempt)
-
-    def related(self, id: str | int, top: int = 10) -> Page:
+    @outlasts_reindex
+    def related(self, id: str | int, top: int = 10, **options: Any) -> Page:
         """The documents most like this one."""
-        return following(lambda: self.searcher.related(check_id(id, self.settings), top))
+        return self.searcher.related(check_id(id, self.settings), top, **options)
+
+    @outlasts_reindex
+    def searching(self, work: Callable[[Searcher], Json]) -> Json:
+        """Several searches that must see one generation, such as those of a comparison."""
+        return work(self.searcher)
 
     def reindex(
-        self, *, model: str | None = None, source: str | None = None, progress: Progress | None = None
+        self,
+        *,
+        model: str | None = None,
+        source: str | None = None,
+        force: bool = False,
+        progress: Progress | None = None,
     ) -> Report:
-        """Enrich every document again, under `model` if given; or take in the index at `source`."""
+        """Enrich every document again, under `model` if given; or take in the index at `source`.
+
+        `force` upgrades an index of format 1 even where it was made under other settings than these.
+        """
         if source is None:
-            return rebuilding.reindex(self.writer, model or self.settings.model, progress)
+            return rebuilding.reindex(self.writer, model or self.settings.model, force, progress)
         if model:
             raise InputError("to take in an index under another model, give `model` to Index()")
-        return rebuilding.take_in(self.writer, os.fspath(source), progress)
+        return rebuilding.take_in(self.writer, os.fspath(source), force, progress)
 
     def _exported(self, entry: Entry) -> Json | None:
         if not entry.enrichment or not entry.write.source:
             return None
         shown = self.vocabulary.keyphrases(entry.enrichment.keyphrases, entry.enrichment.lang)
-        return exported(entry.write.source, [keyphrase.to_json() for keyphrase in shown])
+        return exported(
+            entry.write.source,
+            [keyphrase.to_json() for keyphrase in shown],
+            [tag._asdict() for tag in entry.portal_tags],
+        )

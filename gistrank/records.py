@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args
 
 if TYPE_CHECKING:
     import numpy as np
@@ -14,13 +14,14 @@ Span: TypeAlias = tuple[int, int]  # of a text, in code points
 
 AliasKind = Literal["variant", "acronym", "similar"]
 
-# The searchable fields. `aliases` holds variants and acronyms, `similar` the merely similar aliases.
-Field = Literal["title", "text", "keyphrases", "aliases", "similar"]
+# The searchable fields. `aliases` holds variants and acronyms, `similar` the merely similar aliases,
+# and `aside` what a reader sees besides the prose.
+Field = Literal["title", "text", "keyphrases", "aliases", "similar", "aside"]
 FIELDS: tuple[Field, ...] = get_args(Field)
 
 # Exact values to filter on and count. `gistrank.vocabulary.keywords` says what the tag facets hold;
-# `meta` holds `key=value`, and `lang` the document's language.
-Facet = Literal["tag", "form", "acronym", "similar", "meta", "lang"]
+# `meta` holds `key=value`, `lang` the document's language, and `source` its `Write.synced`.
+Facet = Literal["tag", "form", "acronym", "similar", "keyphrase", "tag_model", "meta", "lang", "source"]
 FACETS: tuple[Facet, ...] = get_args(Facet)
 
 Status = Literal["indexed", "unchanged", "deleted", "superseded", "failed"]
@@ -37,6 +38,7 @@ class Keyphrase:
     text: str
     relevance: float
     aliases: tuple[Alias, ...] = ()
+    spans: tuple[Span, ...] = field(default=(), compare=False, repr=False)  # its places in the plain text
 
     def to_json(self) -> Json:
         aliases = [{"text": alias.text, "kind": alias.kind} for alias in self.aliases]
@@ -45,6 +47,13 @@ class Keyphrase:
     @classmethod
     def from_json(cls, data: Json) -> "Keyphrase":
         return cls(data["text"], data["relevance"], tuple(Alias(**alias) for alias in data["aliases"]))
+
+
+class PortalTag(NamedTuple):
+    label: str
+    slug: str
+    confidence: float
+    origin: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +65,22 @@ class Enrichment:
     lang: str
     keyphrases: tuple[Keyphrase, ...]
     key_sentences: tuple[str, ...]
-    tokens: Mapping[Field, str]  # every field's analysed terms, joined by single spaces
+    tokens: Mapping[
+        Field, str
+    ]  # every field's analysed terms, joined by single spaces; empty until it is filed
     vector: "Vectors | None"  # of unit length; None where the model can read nothing of the document
     passages: Vectors  # one unit row a passage; no rows where `vector` is None
     extra: Json = field(default_factory=dict)  # what third parties' processors add
+    aside: str = ""  # code, descriptions and the like: searched, but neither tagged nor encoded
+    added: tuple[str, ...] = ()  # the texts of the keyphrases that third parties' processors added
+
+    def to_json(self) -> Json:
+        return {
+            "lang": self.lang,
+            "keyphrases": [keyphrase.to_json() for keyphrase in self.keyphrases],
+            "key_sentences": list(self.key_sentences),
+            "vector": None if self.vector is None else self.vector.astype(float).round(6).tolist(),
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +91,10 @@ class Write:
     version: int
     sender_versioned: bool  # False: the version is the time of acceptance, in microseconds
     source: Json | None  # the document as it came in, with its id
+    synced: str | None = None  # what `sync` notes of the document's source and file
+    like: str | None = field(
+        default=None, compare=False
+    )  # an id whose enrichment may serve: a renamed page's
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +108,7 @@ class Entry:
     published: float | None = None  # seconds since 1970, UTC
     tags: Mapping[str, str] = field(default_factory=dict)  # key -> label, editors' first
     keywords: Mapping[Facet, Iterable[str]] = field(default_factory=dict)
+    portal_tags: tuple[PortalTag, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +119,7 @@ class Outcome:
     status: Status
     cause: str = ""  # why it failed; or why it was superseded, unless by a newer version
     existed: bool = False  # a live document had this id before
+    version: int = 0  # that the write had
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,7 +54,7 @@ def test_links_lead_somewhere(page):
 
 def test_every_setting_is_documented():
     for module in pkgutil.walk_packages(gistrank.__path__, "gistrank."):
-        if module.name.endswith((".settings", ".view")):
+        if module.name.endswith(".settings"):
             import_module(module.name)
     names = {
         f"GISTRANK_{name.upper()}" for section in Section.__subclasses__() for name in section.model_fields

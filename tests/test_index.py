@@ -9,7 +9,6 @@ import pytest
 from gistrank import Document, Index
 from gistrank.errors import InputError, MismatchError, NotFoundError, StoreError
 from gistrank.ingest.pipeline import Enricher
-from gistrank.ingest.writer import new_record
 
 PUMPS = "Heat pumps outsell gas boilers. A new energy subsidy covers a third of the price of a heat pump."
 
@@ -47,12 +46,12 @@ def test_a_document_is_tagged_searchable_at_once_and_can_be_deleted(index):
 
 def test_a_bad_document_fails_alone_and_an_empty_one_is_stored(index):
     documents = [{"id": f"d{n}", "text": "tide"} for n in range(99)]
-    documents[50:50] = [{"id": "big", "text": "x" * 6_000_000}, "no object", {"id": "empty", "text": ""}]
+    documents[50:50] = [{"id": "big", "text": "x" * 6_000_000}, 7, {"id": "empty", "text": ""}]
     report = index.ingest(documents)
     assert report.indexed == 100
     assert [(r.origin, r.id) for r in report.rejected] == [("document 51", "big"), ("document 52", None)]
     assert "GISTRANK_MAX_DOCUMENT_BYTES" in report.rejected[0].cause
-    assert index.get("empty") == {"id": "empty", "text": "", "keyphrases": []}
+    assert index.get("empty") == {"id": "empty", "text": "", "keyphrases": [], "portal_tags": []}
 
 
 def test_an_unchanged_document_is_not_enriched_again_but_its_version_advances(index, enriched):
@@ -99,7 +98,7 @@ def test_export_gives_documents_as_they_came_and_reads_back(index, tmp_path):
     ]
     index.ingest(sent)
     exported = sorted(index.export(), key=lambda document: str(document["id"]))
-    assert exported[0] == sent[0] | {"keyphrases": exported[0]["keyphrases"]}
+    assert exported[0] == sent[0] | {ours: exported[0][ours] for ours in ("keyphrases", "portal_tags")}
     assert exported[1]["given_keyphrases"] == ["given by the author"]
     assert index.ingest(exported).unchanged == 2
     with Index(tmp_path / "copy.db") as copy:
@@ -160,7 +159,7 @@ def test_documents_may_come_from_a_cursor_and_what_came_before_an_error_is_store
 def test_another_model_or_analysis_is_refused_with_the_way_out(index, location):
     with pytest.raises(NotFoundError, match="no index"):
         index.search("tide")
-    index.store.create(replace(new_record(1, None), analysis=0))
+    index.store.create(replace(index.writer.new_record(1, None), analysis=0))
     with pytest.raises(MismatchError, match="reindex --model someone/other"):
         Index(location, model="someone/other").ingest([{"text": "tide"}])
     with pytest.raises(MismatchError, match="gistrank reindex"):

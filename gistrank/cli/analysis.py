@@ -145,7 +145,6 @@ def _build(store: str | None, typed: list[str] | None, file: Path | None, most: 
     from gistrank.evaluation.lines import read_lines
     from gistrank.index import Index
     from gistrank.ranking.scorers.registry import load_scorer
-    from gistrank.ranking.settings import RankingSettings
     from gistrank.topics.matrix import scored_matrix, tag_matrix
 
     given = [*(typed or ()), *(read_lines(file) if file else ())]
@@ -153,11 +152,11 @@ def _build(store: str | None, typed: list[str] | None, file: Path | None, most: 
     if not phrases and (typed or file):
         raise InputError(f"{file or 'the command line'} holds no phrase")
     with Index(store) as index, output.err.status("Scoring"):
-        entries = index.generation.scan()
+        entries = index.entries()
         if scorer == "tags":
             found = tag_matrix(entries, phrases or None, most)
         else:
-            chosen = load_scorer(scorer, RankingSettings.load())
+            chosen = load_scorer(scorer, index.settings)
             found = scored_matrix(
                 entries, phrases or [tag.label for tag in index.vocabulary.tags(limit=most)], chosen
             )

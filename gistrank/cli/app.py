@@ -38,6 +38,12 @@ class _Notes(logging.Handler):
 
 
 def main() -> None:
+    # BLAS's threads would only spin on our small matrices. It reads this when NumPy is first imported.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if os.environ.get("GISTRANK_PROCESSES") == "1":
+        from gistrank.ingest.parallel import ONE_THREAD
+
+        os.environ.update(ONE_THREAD | dict(os.environ))
     logger = logging.getLogger("gistrank")
     logger.addHandler(_Notes(logging.WARNING))
     logger.propagate = False

@@ -36,7 +36,7 @@ def demo(
     with Index(store, model=model) as index:
         with progress_bar("Indexing the sample") as progress:
             report = index.ingest(read([str(files("gistrank") / "sample" / "articles.jsonl")]), progress)
-        where = index.store.location if "://" in store else store
+        where = index.location if index.is_remote else store
         out.print(plain(f"Indexed {report.done} sample articles in {where}.\n"))
 
         newest = index.search("", sort="date", top=TOP).hits

@@ -51,7 +51,7 @@ def get(id: str, store: StoreOption = None, as_json: JsonOption = False) -> None
 
     with Index(store) as index:
         if not (document := index.get(id)):
-            raise NotFoundError(f"{index.store.location} has no document {id!r}")
+            raise NotFoundError(f"{index.location} has no document {id!r}")
     print_json(document)
 
 

@@ -39,9 +39,9 @@ def worker(
     model: ModelOption = None,
 ) -> None:
     """Enrich and index queued documents, until stopped."""
-    # Processes scale better than threads. NumPy and torch read these when they are first imported.
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
+    from gistrank.ingest.parallel import ONE_THREAD
+
+    os.environ.update(ONE_THREAD | dict(os.environ))  # processes scale better than threads
     from gistrank.index import Index
     from gistrank.workers.queue import Queue
 
@@ -51,7 +51,7 @@ def worker(
 
             run_worker(queue)
         elif not any(found.host == socket.gethostname() for found in queue.workers()):
-            note(f"no worker for {index.store.location} is running on this host", "red")
+            note(f"no worker for {index.location} is running on this host", "red")
             raise SystemExit(1)
 
 
@@ -123,13 +123,13 @@ def submit(index: "Index", items: Iterable["Accepted | Rejection"], *, wait: boo
 
 
 def _check_model(index: "Index") -> None:
-    """Workers use the index's model, so asking for another must not pass in silence."""
-    if index.settings.model:
+    """Workers follow the index's model and settings, so asking for others must not pass in silence."""
+    if index.settings != index.settings.as_recorded():
         with suppress(UnavailableError):
-            if index.store.live():
+            if index.exists():
                 index.create()
                 return
-        note("the workers choose the model: for a new index, give --model to `gistrank worker`")
+        note("the workers make the index: give its model and tagging settings to `gistrank worker`")
 
 
 def _follow(queue: "Queue", receipt: "Receipt", if_empty: str, *, wait: bool, as_json: bool) -> None:

@@ -92,22 +92,21 @@ def rerank(
     json: JsonOption = False,
 ) -> None:
     """Diversify, or score anew, hits from any engine."""
+    from gistrank.configuration import Configuration
     from gistrank.errors import InputError
-    from gistrank.ranking.settings import RankingSettings
     from gistrank.readers import read
     from gistrank.records import Rejection
     from gistrank.search import rerank as ranking
-    from gistrank.settings import Settings
 
     options: dict[str, Any] = {
         "diversifier": diversifier,
         "explain": explain,
-        "settings": RankingSettings.load(),
+        "settings": (settings := Configuration.load()),
     }
     ranking.rerank("", [], diversity, top, scorer, model, **options)  # a wrong option is no line's fault
     done = rejected = 0
-    room = max(Settings.load().max_document_bytes, RERANK_LINE_BYTES)
-    for record in read([path], settings=Settings.load(max_document_bytes=room)):
+    room = max(settings.max_document_bytes, RERANK_LINE_BYTES)
+    for record in read([path], settings=settings.updated(max_document_bytes=room)):
         if not isinstance(record, Rejection):
             try:
                 line = record.data

@@ -30,4 +30,4 @@ def serve(
     settings = WebSettings.load(host=host, port=port, queue=queue or None)
     with Index(store, broker=broker, model=model) as index:
         service = Service(index, settings)
-        server.serve(service, lambda url: note(f"Serving {index.store.location} at {url}", "green"))
+        server.serve(service, lambda url: note(f"Serving {index.location} at {url}", "green"))

@@ -10,9 +10,11 @@ from gistrank.cli.output import finish, note, out, plain, print_json, print_reje
 from gistrank.errors import InputError
 
 if TYPE_CHECKING:
+    from gistrank.configuration import Configuration
     from gistrank.documents import Document
     from gistrank.ingest.batching import Batch
-    from gistrank.records import Keyphrase, Rejection
+    from gistrank.ingest.pipeline import Step
+    from gistrank.records import Enrichment, Rejection
 
 commands = typer.Typer()
 
@@ -31,11 +33,10 @@ def tags(
     as_json: JsonOption = False,
 ) -> None:
     """Print each document's keyphrases."""
-    from functools import partial
+    from gistrank.configuration import Configuration
 
-    from gistrank.ingest.api import check_language, tag_documents
-
-    def show(document: "Document", keyphrases: "list[Keyphrase]") -> None:
+    def show(document: "Document", made: "Enrichment") -> None:
+        keyphrases = made.keyphrases
         if as_json:
             print_json({"id": document.id, "keyphrases": [keyphrase.to_json() for keyphrase in keyphrases]})
         elif keyphrases:
@@ -48,9 +49,10 @@ def tags(
         else:
             out.print(plain(_heading(document), "bold"), "\n no tags\n")
 
-    check_language(lang)
-    work = partial(tag_documents, top=top, diversity=diversity, method=method, lang=lang, model=model)
-    _each_document(paths, field, work, show)
+    settings = Configuration.load(
+        keyphrase_count=top, keyphrase_diversity=diversity, keyphrase_method=method, model=model
+    )
+    _each_document(paths, field, settings, "keyphrases", show, lang)
 
 
 @commands.command()
@@ -63,11 +65,10 @@ def summarize(
     as_json: JsonOption = False,
 ) -> None:
     """Print each document's key sentences."""
-    from functools import partial
+    from gistrank.configuration import Configuration
 
-    from gistrank.ingest.api import summarize_documents
-
-    def show(document: "Document", sentences: list[str]) -> None:
+    def show(document: "Document", made: "Enrichment") -> None:
+        sentences = made.key_sentences
         if as_json:
             print_json({"id": document.id, "sentences": sentences})
             return
@@ -76,9 +77,8 @@ def summarize(
             out.print(plain(f"- {sentence}"))
         out.print()
 
-    _each_document(
-        paths, field, partial(summarize_documents, top=top, diversity=diversity, model=model), show
-    )
+    settings = Configuration.load(sentence_count=top, sentence_diversity=diversity, model=model)
+    _each_document(paths, field, settings, "sentences", show)
 
 
 @commands.command()
@@ -95,9 +95,10 @@ def evaluate(
     """Score each method's keyphrases against labelled ones, beside a TF-IDF baseline."""
     from gistrank.evaluation.keyphrases import compare_methods, read_labelled
     from gistrank.readers import read
+    from gistrank.readers.settings import ReaderSettings
     from gistrank.tagging.settings import METHODS
 
-    truth, rejections = read_labelled(read([path], pairs(field)))
+    truth, rejections = read_labelled(read([path], pairs(field), ReaderSettings.load()))
     for rejection in rejections:
         print_rejection(rejection)
     if not truth:
@@ -128,20 +129,22 @@ def _heading(document: "Document") -> str:
 def _each_document(
     paths: list[str],
     field: list[str] | None,
-    work: "Callable[[Sequence[Document]], Sequence[Any]]",
-    show: "Callable[[Document, Any], None]",
+    settings: "Configuration",
+    only: "Step",
+    show: "Callable[[Document, Enrichment], None]",
+    lang: str | None = None,
 ) -> None:
-    """Show the result of `work` for each document, in order, on all cores."""
+    """Show what the step makes of each document, in order, on all cores."""
     from functools import partial
 
     from gistrank.ingest.accepting import accept_all
+    from gistrank.ingest.api import enrich_under
     from gistrank.ingest.batching import feed
     from gistrank.ingest.parallel import ordered_map
     from gistrank.readers import read
     from gistrank.records import Rejection
-    from gistrank.settings import Settings
 
-    settings = Settings.load()
+    work = partial(enrich_under, settings, only=only, lang=lang)
     work([])  # a wrong option or model is refused before anything is read
     done = rejected = 0
 
@@ -156,7 +159,7 @@ def _each_document(
                     done += 1
                     show(*result)
 
-    feed(accept_all(read(paths, pairs(field)), settings), consume)
+    feed(accept_all(read(paths, pairs(field), settings), settings), consume)
     if not done + rejected:
         note("no documents found")
     finish(done, rejected)

@@ -17,18 +17,21 @@ def reindex(
         str | None,
         typer.Option("--from", help="Take in this other index: gistrank's, or any on OpenSearch."),
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Upgrade an older index even if it was made under other settings.")
+    ] = False,
     store: StoreOption = None,
     model: ModelOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Enrich every stored document again, with no downtime."""
     from gistrank.index import Index
-    from gistrank.stores.protocol import NO_FILTERS
 
-    with Index(store, model=model) as index:
-        live = None if source else index.store.live()
-        with progress_bar("Reindexing", live.match(None, NO_FILTERS, 0).total if live else None) as progress:
-            report = index.reindex(source=source, progress=progress)
+    with (
+        Index(store, model=model) as index,
+        progress_bar("Reindexing", None if source else index.count()) as progress,
+    ):
+        report = index.reindex(source=source, force=force, progress=progress)
     conclude(report, as_json)
 
 

@@ -148,8 +148,8 @@ def import_list(
     from gistrank.index import Index
     from gistrank.readers.taglist import read_tag_list
 
-    entries = read_tag_list(path)
     with Index(store, model=model) as index:
+        entries = read_tag_list(path, index.settings)
         index.create()
         count = index.vocabulary.import_list(entries, only=only)
     if as_json:

@@ -7,7 +7,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gistrank.encoders.settings import EncoderSettings
 from gistrank.errors import ModelError
 from gistrank.settings import DEFAULT_MODEL
 
@@ -16,7 +15,9 @@ if TYPE_CHECKING:
 
 _DEFAULT_NAMES = {DEFAULT_MODEL.lower(), "all-minilm-l6-v2", "xenova/all-minilm-l6-v2"}
 
-_loaded: dict[str, "Encoder"] = {}
+_DEFAULT_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"  # `onnx_files` pins the int8 copy of it
+
+_loaded: dict[tuple[str, str], "Encoder"] = {}
 _loading = threading.Lock()
 
 
@@ -31,19 +32,23 @@ def canonical_model(model: str | os.PathLike[str] | None) -> str:
     return name if "/" in name else f"sentence-transformers/{name}"
 
 
-def load_encoder(model: str | os.PathLike[str] | None = None) -> "Encoder":
+def pinned_revision(name: str) -> str:
+    """The commit that a model is fetched at. Only the default model is pinned."""
+    return _DEFAULT_REVISION if name == DEFAULT_MODEL else ""
+
+
+def load_encoder(model: str | os.PathLike[str] | None = None, device: str = "auto") -> "Encoder":
     """This process's encoder for the model. Any thread may use it."""
-    name = canonical_model(model)
-    if name not in _loaded:
+    key = (canonical_model(model), device)
+    if key not in _loaded:
         with _loading:
-            if name not in _loaded:
-                _loaded[name] = _load(name)
-    return _loaded[name]
+            if key not in _loaded:
+                _loaded[key] = _load(key[0], chosen_device(device))
+    return _loaded[key]
 
 
-def chosen_device() -> str:
+def chosen_device(device: str) -> str:
     """Where models run. Torch is slow to import, so it is asked only where NVIDIA's driver is installed."""
-    device = EncoderSettings.load().device
     if device != "auto":
         return device
     driver = Path("/dev/nvidiactl").exists() or shutil.which("nvidia-smi")
@@ -54,10 +59,9 @@ def chosen_device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
-def _load(name: str) -> "Encoder":
+def _load(name: str, device: str) -> "Encoder":
     if Path(name).is_absolute() and not Path(name).is_dir():
         raise ModelError(f"there is no model folder {name}; give --model a folder, or a name as owner/name")
-    device = chosen_device()
     if name == DEFAULT_MODEL and device == "cpu":
         from gistrank.encoders.onnx import OnnxEncoder
 
@@ -68,7 +72,7 @@ def _load(name: str) -> "Encoder":
         )
     from gistrank.encoders.sentence_transformers import TorchEncoder
 
-    return TorchEncoder(name, device)
+    return TorchEncoder(name, device, pinned_revision(name) or None)
 
 
 def _has_models_extra() -> bool:

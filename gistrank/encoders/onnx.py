@@ -26,6 +26,7 @@ class OnnxEncoder:
     window_size = 254  # the model's own limit of 256, less its two special tokens
     attention_layers = 6
     on_gpu = False
+    chance_similarity = 0.0
 
     def __init__(self) -> None:
         self._folder = onnx_files.prepared_folder()

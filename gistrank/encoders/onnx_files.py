@@ -12,7 +12,8 @@ from gistrank.errors import ModelError
 GRAPH, TOKENIZER, TABLE, TABLE_SCALE = "model.onnx", "tokenizer.json", "table.npy", "table-scale.npy"
 ATTENTION_GRAPH = "attention.onnx"
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-_FOLDER = "all-MiniLM-L6-v2-int8-3"  # a change to what `_prepare` writes needs a new number
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # `_prepare` finds its tensors by their names
+_FOLDER = "all-MiniLM-L6-v2-int8-3"  # another revision, or a change to `_prepare`, needs a new number
 
 
 def prepared_folder() -> Path:
@@ -42,11 +43,11 @@ def prepared_folder() -> Path:
 def _fetch(file: str, folder: Path) -> str:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    if isinstance(cached := try_to_load_from_cache(_REPOSITORY, file), str):
+    if isinstance(cached := try_to_load_from_cache(_REPOSITORY, file, revision=_REVISION), str):
         return cached
     logging.getLogger(__name__).info("Downloading %s of %s, once.", file, _REPOSITORY)
     try:
-        return str(hf_hub_download(_REPOSITORY, file))
+        return str(hf_hub_download(_REPOSITORY, file, revision=_REVISION))
     except Exception as error:  # the client lets its HTTP library's errors through
         raise ModelError(
             f"cannot download the model {_REPOSITORY} from Hugging Face ({type(error).__name__}). "

@@ -42,6 +42,10 @@ class Encoder(Protocol):
     on_gpu: bool
     tokenizer: Tokenizer
 
+    @property
+    def chance_similarity(self) -> float:
+        """The cosine of a query to a text that has nothing to do with it. Some models give 0.7."""
+
     def encode(
         self, windows: Sequence[Window], *, role: Role = "document", attention_layer: int | None = None
     ) -> list[Encoded]:

@@ -1,9 +1,11 @@
 """Any model by name or folder, under sentence-transformers, on the CPU or a GPU."""
 
 import multiprocessing
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,11 +14,13 @@ import torch
 from sentence_transformers import SentenceTransformer
 from transformers.utils import logging as transformers_logging
 
+from gistrank.encoders.chance import chance_similarity
 from gistrank.encoders.protocol import Encoded, Role, Window, unit
 from gistrank.encoders.tokenizer import Indices, Tokenizer
 from gistrank.encoders.torch_attention import AttentionProbe
 from gistrank.errors import ModelError
 from gistrank.records import Vectors
+from gistrank.settings import DEFAULT_MODEL
 
 # Some models take thousands of tokens, but the cost is quadratic and one vector says little of so many.
 _LONGEST_WINDOW = 512
@@ -25,15 +29,21 @@ _PROMPT_NAMES: dict[Role, tuple[str, ...]] = {
     "query": ("query",),
     "document": ("document", "passage", "corpus"),
 }
+# Families whose model cards ask for prefixes, which their configuration does not hold.
+_PREFIXES: dict[str, dict[Role, str]] = {
+    r"(^|[-_])e5-(small|base|large)(?!.*instruct)": {"query": "query: ", "document": "passage: "},
+    r"^bge-\w+-en": {"query": "Represent this sentence for searching relevant passages: "},
+    r"^nomic-embed-text": {"query": "search_query: ", "document": "search_document: "},
+}
 
 
 class TorchEncoder:
-    def __init__(self, name: str, device: str = "cpu") -> None:
+    def __init__(self, name: str, device: str = "cpu", revision: str | None = None) -> None:
         self.name = name
         self.on_gpu = device != "cpu"
         if multiprocessing.current_process().name != "MainProcess":
             torch.set_num_threads(1)  # the other cores have processes of their own
-        self._model = _open(name, device).eval().to(torch.float16 if self.on_gpu else torch.float32)
+        self._model = _open(name, device, revision).eval().to(torch.float16 if self.on_gpu else torch.float32)
         self._network = getattr(self._model[0], "auto_model", None)  # None: a static model, only a table
         self.tokenizer, self._table = self._tokenizer_and_table()
         self._frames = {role: self._frame(role) for role in _PROMPT_NAMES}
@@ -43,6 +53,10 @@ class TorchEncoder:
         self.window_size = int(min(self._model.max_seq_length or _LONGEST_WINDOW, _LONGEST_WINDOW)) - framing
         self.attention_layers = len(self._probe.layers)
         self.dimension = len(self.encode([Window(self.tokenizer.tokenize("a").ids)])[0].vector)
+
+    @cached_property
+    def chance_similarity(self) -> float:
+        return 0.0 if self.name == DEFAULT_MODEL else chance_similarity(self)
 
     def token_vectors(self, ids: Indices) -> Vectors:
         return self._table[ids].astype(np.float32, copy=False)
@@ -68,6 +82,11 @@ class TorchEncoder:
         ids, mask = self._padded([np.concatenate([before, window.ids, after]) for window in windows])
         with nullcontext() if layer is None else self._probe.watching(layer):
             pooled, states = self._forward(ids, mask, role)
+        if not torch.isfinite(pooled).all():
+            if pooled.dtype == torch.float32:
+                raise ModelError(f"the model {self.name} gives numbers that are not finite; choose another")
+            self._model.float()  # it overflows at half precision
+            return self._run(windows, role, layer)
         vectors = unit(_on_host(pooled))
         spans = _span_means(states[:, len(before) :], windows)
         received = None if layer is None else _on_host(self._probe.received(mask))[:, len(before) :]
@@ -98,7 +117,9 @@ class TorchEncoder:
 
     def _prompt(self, role: Role) -> str:
         names = (*_PROMPT_NAMES[role], self._model.default_prompt_name)
-        return next(filter(None, map(self._model.prompts.get, names)), "")
+        short = self.name.rpartition("/")[2].lower()
+        usual = (prefixes.get(role) for family, prefixes in _PREFIXES.items() if re.search(family, short))
+        return next(filter(None, [*map(self._model.prompts.get, names), *usual]), "")
 
     def _frame(self, role: Role) -> tuple[Indices, Indices]:
         if self._network is None:  # a static model takes no special tokens
@@ -116,13 +137,13 @@ class TorchEncoder:
         return tokenizer, table.weight.detach().cpu().numpy()
 
 
-def _open(name: str, device: str) -> Any:
+def _open(name: str, device: str, revision: str | None) -> Any:
     transformers_logging.disable_progress_bar()
     try:
         try:
-            return SentenceTransformer(name, device=device, local_files_only=True)
+            return SentenceTransformer(name, device=device, revision=revision, local_files_only=True)
         except (OSError, ValueError, TypeError):  # not cached, or only in part
-            return SentenceTransformer(name, device=device)
+            return SentenceTransformer(name, device=device, revision=revision)
     except Exception as error:  # the hub's client, its HTTP library and torch each have their own errors
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(

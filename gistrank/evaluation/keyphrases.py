@@ -10,17 +10,20 @@ from typing import Any
 import numpy as np
 import Stemmer
 
+from gistrank.configuration import Configuration
 from gistrank.documents import Document, check_source, parse
 from gistrank.encoders.embedding import embed_texts
 from gistrank.encoders.loading import load_encoder
 from gistrank.encoders.protocol import Encoder
 from gistrank.errors import InputError
-from gistrank.ingest.api import prepare, tag_documents
+from gistrank.ingest.api import tag_documents
 from gistrank.ingest.parallel import ordered_map
+from gistrank.ingest.pipeline import Enricher
 from gistrank.readers import Record
 from gistrank.records import Json, Rejection
 from gistrank.settings import Settings
 from gistrank.tagging.keyphrases import candidates_of
+from gistrank.tagging.prose import Prose
 from gistrank.text.languages import language_of
 from gistrank.text.stems import stem
 
@@ -152,3 +155,9 @@ def tfidf_baseline(documents: Sequence[Document]) -> list[list[str]]:
         ][: max(CUTOFFS)]
         for table in tables
     ]
+
+
+def prepare(document: Document) -> tuple[Prose, str]:
+    """A document's prose and its language."""
+    draft, prose = Enricher(Configuration.load()).prepare(document)
+    return prose, draft.lang

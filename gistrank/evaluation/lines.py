@@ -5,11 +5,11 @@ from pathlib import Path
 from gistrank.errors import InputError
 from gistrank.readers.settings import ReaderSettings
 from gistrank.readers.source import Source, decoded
-from gistrank.settings import Settings
 
 
 def read_lines(path: Path) -> list[str]:
-    limit, encoding = Settings.load().max_document_bytes, ReaderSettings.load().encoding
+    settings = ReaderSettings.load()
+    limit, encoding = settings.max_document_bytes, settings.encoding
     try:
         with path.open("rb") as file:
             text = Source(str(path), file.read, limit, encoding).text()

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from gistrank.documents import Document, check_id, check_source, check_version, parse
@@ -12,7 +12,7 @@ from gistrank.readers import Record
 from gistrank.records import Rejection, Write
 from gistrank.settings import Settings
 
-Input: TypeAlias = Mapping[str, Any] | Document | Record | Rejection
+Input: TypeAlias = Mapping[str, Any] | Document | str | Record | Rejection  # or a document of LangChain's
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,13 +48,14 @@ def accept_delete(id_: object, version: object, settings: Settings) -> Write:
 
 
 def accept_all(inputs: Iterable[Input], settings: Settings) -> Iterator[Accepted | Rejection]:
-    if isinstance(inputs, str | bytes | Mapping | Document):
-        raise InputError(f"expected a list or other iterable of documents, not one {type(inputs).__name__}")
+    check_iterable(inputs)
     for number, item in enumerate(inputs, 1):
         if isinstance(item, Rejection):
             yield item
             continue
-        origin, data = (item.origin, item.data) if isinstance(item, Record) else (f"document {number}", item)
+        origin, data = (
+            (item.origin, item.data) if isinstance(item, Record) else (f"document {number}", _record(item))
+        )
         try:
             yield Accepted(origin, accept(data, settings))
         except InputError as error:
@@ -63,3 +64,26 @@ def accept_all(inputs: Iterable[Input], settings: Settings) -> Iterator[Accepted
                 str(given)[:512].encode(errors="replace").decode() if isinstance(given, str | int) else None
             )
             yield Rejection(origin, str(error), named)
+
+
+def check_iterable(inputs: object) -> None:
+    if isinstance(inputs, str | bytes | Mapping | Document) or not isinstance(inputs, Iterable):
+        raise InputError(f"expected a list or other iterable of documents, not one {type(inputs).__name__}")
+
+
+def as_document(item: Input, settings: Settings, lang: str | None = None) -> Document | InputError:
+    """For enrichment with no index. `lang` stands in where the document names none."""
+    try:
+        document = item if isinstance(item, Document) else parse(check_source(_record(item), settings))
+    except InputError as error:
+        return error
+    return replace(document, lang=lang) if lang and not document.lang else document
+
+
+def _record(item: Any) -> Any:
+    if isinstance(item, str):
+        return {"text": item}
+    if hasattr(item, "page_content"):
+        named = {"id": item.id} if getattr(item, "id", None) else {}
+        return {**item.metadata, **named, "text": item.page_content}
+    return item

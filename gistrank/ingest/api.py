@@ -1,22 +1,18 @@
-"""Tags and key sentences with no index."""
+"""Keyphrases, key sentences and vectors with no index. Each call reads the settings anew."""
 
-import os
-from collections.abc import Sequence
-from functools import lru_cache, partial
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
+from gistrank.checks import check_count
+from gistrank.configuration import Configuration
 from gistrank.documents import Document
+from gistrank.encoders.embedding import embed_queries
 from gistrank.encoders.loading import load_encoder
 from gistrank.errors import InputError
-from gistrank.ingest.pipeline import attempt
-from gistrank.readers.markup import plain_document
-from gistrank.records import Keyphrase
-from gistrank.tagging import key_sentences as summary
-from gistrank.tagging.encoder_pass import attend, read
-from gistrank.tagging.keyphrases import extract, needs_attention
-from gistrank.tagging.prose import Prose, read_prose
-from gistrank.tagging.settings import EnrichmentSettings
-from gistrank.text.languages import KNOWN, known, language_of
+from gistrank.ingest.accepting import Input, as_document, check_iterable
+from gistrank.ingest.pipeline import Enricher, Step
+from gistrank.records import Enrichment, Keyphrase, Vectors
+from gistrank.text.languages import KNOWN, known
 
 T = TypeVar("T")
 
@@ -24,9 +20,9 @@ T = TypeVar("T")
 def keyphrases(
     text: str,
     title: str | None = None,
-    top: int = 10,
+    top: int | None = None,
     diversity: float | None = None,
-    method: str = "attention",
+    method: str | None = None,
     lang: str | None = None,
     model: str | None = None,
 ) -> list[Keyphrase]:
@@ -37,17 +33,18 @@ def keyphrases(
 
 def key_sentences(
     text: str,
-    top: int = 3,
+    top: int | None = None,
     title: str | None = None,
     diversity: float | None = None,
     model: str | None = None,
 ) -> list[str]:
     """At most `top` sentences that say what a text is about, in the order picked."""
-    return _only(summarize_documents([_document(text, title)], top=top, diversity=diversity, model=model))
+    settings = Configuration.load(sentence_count=_count(top), sentence_diversity=diversity, model=model)
+    return list(_only(enrich_under(settings, [_document(text, title)], "sentences")).key_sentences)
 
 
 def tag_documents(
-    documents: Sequence[Document],
+    documents: Iterable[Input],
     *,
     top: int | None = None,
     diversity: float | None = None,
@@ -56,39 +53,34 @@ def tag_documents(
     model: str | None = None,
 ) -> list[list[Keyphrase] | InputError]:
     """Each document's keyphrases, as ingest gives them, or its error. None leaves it to the settings."""
-    settings = _settings(keyphrase_count=_count(top), keyphrase_diversity=diversity, keyphrase_method=method)
-    encoder = load_encoder(model or os.environ.get("GISTRANK_MODEL"))
-    prepared = [attempt(partial(prepare, document, lang)) for document in documents]
-    wanted = {
-        number: pair[0]
-        for number, pair in enumerate(prepared)
-        if not isinstance(pair, InputError) and needs_attention(pair[1], encoder, settings)
-    }
-    attention = dict(zip(wanted, attend(encoder, list(wanted.values())), strict=True))
-    return [
-        pair
-        if isinstance(pair, InputError)
-        else attempt(partial(extract, *pair, encoder, attention.get(number), settings))
-        for number, pair in enumerate(prepared)
-    ]
-
-
-def summarize_documents(
-    documents: Sequence[Document],
-    *,
-    top: int | None = None,
-    diversity: float | None = None,
-    model: str | None = None,
-) -> list[list[str] | InputError]:
-    """Each document's key sentences, as ingest gives them, or its error."""
-    settings = _settings(sentence_count=_count(top), sentence_diversity=diversity)
-    encoder = load_encoder(model or os.environ.get("GISTRANK_MODEL"))
-    prepared = [attempt(partial(prepare, document)) for document in documents]
-    readings = iter(read(encoder, [pair[0] for pair in prepared if not isinstance(pair, InputError)]))
-    choose = partial(
-        summary.key_sentences, top=settings.sentence_count, diversity=settings.sentence_diversity
+    settings = Configuration.load(
+        keyphrase_count=_count(top), keyphrase_diversity=diversity, keyphrase_method=method, model=model
     )
-    return [pair if isinstance(pair, InputError) else choose(pair[0], next(readings)) for pair in prepared]
+    results = enrich_under(settings, documents, "keyphrases", lang)
+    return [made if isinstance(made, InputError) else list(made.keyphrases) for made in results]
+
+
+def enrich(documents: Iterable[Input], **settings: Any) -> list[Enrichment | InputError]:
+    """Each document's keyphrases, aliases, key sentences and vectors, as ingest gives them, or its error."""
+    return enrich_under(Configuration.load(**settings), documents)
+
+
+def query_vector(query: str, model: str | None = None) -> Vectors:
+    """The vector to search the `vector` of `enrich` with. It is all zeros if the model cannot read it."""
+    settings = Configuration.load(model=model)
+    vector: Vectors = embed_queries(load_encoder(settings.model, settings.device), [_document(query).text])[0]
+    return vector
+
+
+def enrich_under(
+    settings: Configuration, documents: Iterable[Input], only: Step | None = None, lang: str | None = None
+) -> list[Enrichment | InputError]:
+    """`lang` stands in where a document names none."""
+    check_iterable(documents)
+    check_language(lang)
+    checked = [as_document(document, settings, lang) for document in documents]
+    results = iter(Enricher(settings, only).enrich([one for one in checked if isinstance(one, Document)]))
+    return [next(results) if isinstance(one, Document) else one for one in checked]
 
 
 def check_language(lang: str | None) -> None:
@@ -96,14 +88,7 @@ def check_language(lang: str | None) -> None:
         raise InputError(f"the language {lang!r:.40} is not known; give one of {', '.join(sorted(KNOWN))}")
 
 
-def prepare(document: Document, lang: str | None = None) -> tuple[Prose, str]:
-    """A document's prose and its language. `lang` stands in where the document names none."""
-    plain = plain_document(document)
-    lang = language_of(f"{plain.title}\n{plain.text}", plain.lang or lang)
-    return read_prose(plain.title, plain.text), lang
-
-
-def _document(text: str, title: str | None, lang: str | None = None) -> Document:
+def _document(text: str, title: str | None = None, lang: str | None = None) -> Document:
     for name, value in (("text", text), ("title", title or ""), ("lang", lang or "")):
         if not isinstance(value, str):
             raise InputError(f"{name} must be a string, not {type(value).__name__}")
@@ -112,8 +97,8 @@ def _document(text: str, title: str | None, lang: str | None = None) -> Document
 
 
 def _count(top: int | None) -> int | None:
-    if top is not None and not (isinstance(top, int) and top >= 0):
-        raise InputError(f"top must be a whole number from 0, not {top!r:.40}")
+    if top is not None:
+        check_count("top", top)
     return top
 
 
@@ -121,16 +106,3 @@ def _only(results: Sequence[T | InputError]) -> T:
     if isinstance(results[0], InputError):
         raise results[0]
     return results[0]
-
-
-_VARIABLES = [f"GISTRANK_{name.upper()}" for name in EnrichmentSettings.model_fields]
-
-
-def _settings(**given: Any) -> EnrichmentSettings:
-    """Loading them takes longer than tagging an abstract, so it is done again only when something changed."""
-    return _load_settings(tuple(map(os.environ.get, _VARIABLES)), **given)
-
-
-@lru_cache(maxsize=64)
-def _load_settings(environment: tuple[str | None, ...], **given: Any) -> EnrichmentSettings:
-    return EnrichmentSettings.load(**given)

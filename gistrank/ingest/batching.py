@@ -3,8 +3,9 @@
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
 
 from gistrank.ingest.accepting import Accepted
 from gistrank.records import Rejection, Write
@@ -19,6 +20,23 @@ Batch = list[Accepted | Rejection]
 
 def characters(write: Write) -> int:
     return sum(len(value) for value in (write.source or {}).values() if isinstance(value, str))
+
+
+def side_by_side(writes: Sequence[Write], ways: int) -> Iterator[list[int]]:
+    """Batches of places in `writes` that can run at once: an id's writes stay in one, in their order."""
+    most = min(BATCH_DOCUMENTS, max(-(-len(writes) // ways), BATCH_DOCUMENTS // 8))
+    batch: list[int] = []
+    size = 0
+    by_id = sorted(range(len(writes)), key=lambda place: writes[place].id)
+    for _, places in groupby(by_id, key=lambda place: writes[place].id):
+        if len(batch) >= most or size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+        for place in places:
+            batch.append(place)
+            size += characters(writes[place])
+    if batch:
+        yield batch
 
 
 def feed(

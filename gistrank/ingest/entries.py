@@ -1,32 +1,33 @@
 """Applying writes to one generation. Inline ingest, workers, HTTP and reindex all come through here."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gistrank.dates import timestamp
-from gistrank.documents import Document, content_hash, filter_values, parse
+from gistrank.documents import Document, content_hash, parse
 from gistrank.errors import InputError
 from gistrank.ingest.pipeline import Enricher
-from gistrank.records import Enrichment, Entry, Outcome, Write
+from gistrank.records import Entry, Outcome, Write
+from gistrank.search.filing import filed
 from gistrank.stores.protocol import Generation
-from gistrank.vocabulary.keywords import tag_keywords
-from gistrank.vocabulary.listed import ListedTags
+from gistrank.vocabulary.tagger import Tagger
 
 
 def apply_writes(
-    generation: Generation, enricher: Enricher, listed: ListedTags, writes: Sequence[Write], *, refresh: bool
+    generation: Generation, enricher: Enricher, tagger: Tagger, writes: Sequence[Write], *, refresh: bool
 ) -> list[Outcome]:
-    """One outcome for each write, in order. Only what is new and has changed is enriched."""
-    stored = generation.get(list({write.id for write in writes}))
+    """One outcome for each write, in order. Only what is new or has changed is enriched."""
+    stored = generation.get(list({id_ for write in writes for id_ in (write.id, write.like) if id_}))
     newest = {id_: entry.write for id_, entry in stored.items()}
     outcomes: dict[int, Outcome] = {}
     entries: dict[int, Entry] = {}
     to_enrich: dict[int, tuple[Document, str]] = {}
-    existed, unchanged = set(), set()
+    existed, unchanged, rewritten = set(), set(), set()
     for place, write in enumerate(writes):
-        before = newest.get(write.id)
-        if before and (outcome := _overruled(write, before)):
+        before, old = newest.get(write.id), stored.get(write.id)
+        mark = enricher.fingerprint(write.source) if write.source else ""
+        if old and before is old.write and before == write and old.fingerprint != mark:
+            rewritten.add(place)  # the same write, under other settings
+        elif before and (outcome := _overruled(write, before)):
             outcomes[place] = outcome
             continue
         newest[write.id] = write
@@ -40,10 +41,11 @@ def apply_writes(
         except InputError as error:
             outcomes[place] = Outcome(write.id, "failed", str(error))
             continue
-        mark, old = _fingerprint(content_hash(write.source), enricher.signature), stored.get(write.id)
-        if old and old.enrichment and old.fingerprint == mark:
-            entries[place] = make_entry(write, document, old.enrichment, mark, listed)
-            unchanged |= {place} if before is old.write else set()
+        twin = old if old and old.fingerprint == mark else stored.get(write.like or write.id)
+        if twin and twin.enrichment and twin.fingerprint == mark:
+            entries[place] = filed(write, document, twin.enrichment, mark)
+            if before is twin.write and content_hash(before.source or {}) == content_hash(write.source):
+                unchanged.add(place)
         else:
             to_enrich[place] = (document, mark)
 
@@ -52,36 +54,34 @@ def apply_writes(
         if isinstance(result, InputError):
             outcomes[place] = Outcome(writes[place].id, "failed", str(result))
         else:
-            entries[place] = make_entry(writes[place], document, result, mark, listed)
+            entries[place] = filed(writes[place], document, result, mark)
 
-    places = sorted(entries)
-    written = generation.write([entries[place] for place in places], refresh=refresh) if places else []
-    lost = [outcome.id for outcome in written if outcome.status == "superseded"]
-    winners = generation.get(lost) if lost else {}  # another writer came between
-    for place, outcome in zip(places, written, strict=True):
-        if outcome.status == "superseded":
-            outcomes[place] = _overruled(writes[place], winners[outcome.id].write) or outcome
-        else:
+    for rewrite in (True, False):
+        places = sorted(place for place in entries if (place in rewritten) == rewrite)
+        tagged = tagger.tagged(generation, [entries[place] for place in places], stored) if places else []
+        for place, outcome in zip(places, _write(generation, tagged, rewrite, refresh), strict=True):
             status = "unchanged" if place in unchanged and outcome.status == "indexed" else outcome.status
-            outcomes[place] = replace(outcome, status=status, existed=place in existed)
-    return [outcomes[place] for place in range(len(writes))]
+            outcomes[place] = replace(outcome, status=status, existed=outcome.existed or place in existed)
+    return [replace(outcomes[place], version=write.version) for place, write in enumerate(writes)]
 
 
-def make_entry(
-    write: Write, document: Document, enrichment: Enrichment, fingerprint: str, listed: ListedTags
-) -> Entry:
-    labels = [*document.tags, *listed.found_in(enrichment)]
-    tags, keywords = tag_keywords(labels, enrichment.keyphrases, enrichment.lang)
-    keywords["meta"] = list(dict.fromkeys(filter_values({**enrichment.extra, **document.metadata})))
-    keywords["lang"] = [enrichment.lang]
-    published = None if document.published is None else timestamp(document.published)
-    return Entry(write, enrichment, fingerprint, document.url, published, tags, keywords)
+def _write(generation: Generation, entries: list[Entry], rewrite: bool, refresh: bool) -> list[Outcome]:
+    """Where another writer came between, a write ends as it would have if that had been known before."""
+    written = generation.write(entries, rewrite=rewrite, refresh=refresh) if entries else []
+    lost = [outcome.id for outcome in written if outcome.status == "superseded"]
+    winners = generation.get(lost) if lost else {}
+    return [
+        (outcome.status == "superseded" and _overruled(entry.write, winners[outcome.id].write)) or outcome
+        for entry, outcome in zip(entries, written, strict=True)
+    ]
 
 
 def _overruled(write: Write, stored: Write) -> Outcome | None:
     """How a write ends if what is stored keeps it out."""
     existed = stored.source is not None
     if write.sender_versioned != stored.sender_versioned:
+        if write.sender_versioned and not existed:  # the id is free again, for either kind of version
+            return None
         cause = (
             f"this id is versioned by its sender (now at {stored.version}), so give this write a version too"
             if stored.sender_versioned
@@ -96,7 +96,3 @@ def _overruled(write: Write, stored: Write) -> Outcome | None:
         return Outcome(write.id, "unchanged" if existed else "deleted", existed=existed)
     cause = f"version {write.version} is stored already with other content; send a higher version"
     return Outcome(write.id, "superseded", cause, existed)
-
-
-def _fingerprint(content: str, signature: str) -> str:
-    return hashlib.blake2b(f"{content} {signature}".encode(), digest_size=16).hexdigest()

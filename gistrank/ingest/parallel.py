@@ -7,40 +7,89 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import closing
 from itertools import chain
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any, TypeVar
 
-from gistrank.errors import GistrankError
-
-if TYPE_CHECKING:
-    from loky import ProcessPoolExecutor
+from gistrank.errors import UnavailableError
 
 Batch = TypeVar("Batch", bound=Sized)
 Result = TypeVar("Result")
 
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1"
+)
 _LEAST_START_SECONDS = 0.4  # what starting processes costs even with no model to load
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+
+
+class Pool:
+    """Processes of one thread each. They start when first needed, and end with this process, or when they
+    have been idle so long. Threads may share one."""
+
+    def __init__(
+        self, processes: int | None, *, idle_seconds: float | None = None, niceness: int = 0
+    ) -> None:
+        from loky import cpu_count
+
+        self.count: int = processes or cpu_count()
+        self._idle_seconds, self._niceness = idle_seconds, niceness
+        self._starting = threading.Lock()
+        self._executor: Any = None
+
+    def map(self, function: Callable[[Batch], Result], batches: Iterable[Batch]) -> Iterator[Result]:
+        """The result for each non-empty batch, in order. An empty one only lets finished results out.
+
+        Few batches are handed over at a time, which bounds the memory and gives other callers their turns.
+        """
+        executor = self._started()
+        running: deque[Future[Result]] = deque()
+        try:
+            for batch in batches:
+                if batch:
+                    running.append(executor.submit(function, batch))
+                while running and (running[0].done() or len(running) > 2 * self.count):
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        except BrokenExecutor as error:
+            with self._starting:
+                self._executor = None if self._executor is executor else self._executor
+            raise UnavailableError(
+                "a working process died, perhaps for lack of memory; try again, or lower GISTRANK_PROCESSES"
+            ) from error
+
+    def close(self) -> None:
+        if self._executor:
+            self._executor.shutdown(kill_workers=True)
+
+    def _started(self) -> Any:
+        # Unlike multiprocessing, loky does not run the caller's script again, so that needs no main guard.
+        from loky import ProcessPoolExecutor
+
+        with self._starting:
+            self._executor = self._executor or ProcessPoolExecutor(
+                self.count,
+                timeout=self._idle_seconds,
+                initializer=_serve_parent,
+                initargs=[os.getpid(), self._niceness],
+                env=ONE_THREAD,
+            )
+            return self._executor
 
 
 def ordered_map(
     function: Callable[[Batch], Result], batches: Iterable[Batch], processes: int | None = None
 ) -> Iterator[Result]:
-    """The result for each non-empty batch, in order and in bounded memory. `function` must pickle.
-
-    Work starts in this process. It moves to others once it has taken as long as starting them would, which
-    the first batch shows: it loads the model. An empty batch only lets finished results out.
-    """
+    """As `Pool.map`, but work starts in this process. It moves to others once it has taken as long as
+    starting them would, which the first batch shows: it loads the model."""
     batches = iter(batches)
     start_cost, spent = None, 0.0
-    for batch in batches:
-        if not batch:
-            continue
+    for batch in filter(None, batches):
         if processes != 1 and start_cost and spent >= start_cost:
-            from loky import cpu_count
-
-            if (processes := processes or cpu_count()) > 1:
-                yield from _in_processes(function, chain([batch], batches), processes)
-                return
+            with closing(Pool(processes)) as pool:
+                if (processes := pool.count) > 1:
+                    yield from pool.map(function, chain([batch], batches))
+                    return
         started = time.perf_counter()
         result = function(batch)
         if start_cost is None:
@@ -50,38 +99,7 @@ def ordered_map(
         yield result
 
 
-def process_pool(processes: int, idle_seconds: float | None = None) -> "ProcessPoolExecutor":
-    """Processes of one thread each, which end with this one or when they have been idle so long."""
-    # Unlike multiprocessing, loky does not run the caller's script again, so that needs no main guard.
-    from loky import ProcessPoolExecutor
-
-    return ProcessPoolExecutor(
-        processes, timeout=idle_seconds, initializer=_follow_parent, initargs=[os.getpid()], env=_ONE_THREAD
-    )
-
-
-def _in_processes(
-    function: Callable[[Batch], Result], batches: Iterable[Batch], processes: int
-) -> Iterator[Result]:
-    pool = process_pool(processes)
-    running: deque[Future[Result]] = deque()
-    try:
-        for batch in batches:
-            if batch:
-                running.append(pool.submit(function, batch))
-            while running and (running[0].done() or len(running) > 3 * processes):
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-    except BrokenExecutor as error:
-        raise GistrankError(
-            "a working process died, perhaps for lack of memory; run again, with a lower GISTRANK_PROCESSES"
-        ) from error
-    finally:
-        pool.shutdown(kill_workers=bool(running))
-
-
-def _follow_parent(parent: int) -> None:
+def _serve_parent(parent: int, niceness: int) -> None:
     """Leave Ctrl-C to the parent, and end with it however it ends."""
 
     def watch() -> None:
@@ -89,5 +107,7 @@ def _follow_parent(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    if niceness and hasattr(os, "nice"):
+        os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.metadata import entry_points
 
 from gistrank.documents import Document
@@ -23,11 +24,13 @@ class Draft:
     keyphrases: list[Keyphrase] = field(default_factory=list)
     key_sentences: list[str] = field(default_factory=list)
     extra: Json = field(default_factory=dict)  # stored with the document; anything that JSON can hold
+    aside: str = ""  # code and descriptions, only searched; steps before `vectors` get it as a `text`
 
 
 Processor = Callable[[Draft], None]
 
 
+@cache
 def load_processor(name: str) -> Processor:
     """The processor that an installed package offers under this name."""
     offered = entry_points(group=ENTRY_POINTS)

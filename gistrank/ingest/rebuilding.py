@@ -1,24 +1,23 @@
-"""Rebuilding an index from stored sources: in place, from another store, or only its listed tags."""
+"""Rebuilding an index from stored sources: in place, or from another store."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from dataclasses import replace
 from urllib.parse import urlsplit
 
-from gistrank.documents import parse
+from gistrank.configuration import Configuration
 from gistrank.errors import ForeignIndexError, InputError, StoreError
+from gistrank.ingest import migration
 from gistrank.ingest.accepting import Accepted, accept_all
 from gistrank.ingest.batching import BATCH_DOCUMENTS
-from gistrank.ingest.entries import make_entry
 from gistrank.ingest.report import Progress, Report
-from gistrank.ingest.writer import Writer, new_record
+from gistrank.ingest.writer import Writer
 from gistrank.records import Entry
-from gistrank.settings import Settings
-from gistrank.stores.protocol import Generation
+from gistrank.stores.protocol import Generation, IndexRecord
 
 _CATCH_UPS = 3  # passes over what was written meanwhile; each is shorter, and the last comes after the switch
 
 
-def reindex(writer: Writer, model: str | None, progress: Progress | None) -> Report:
+def reindex(writer: Writer, model: str | None, force: bool, progress: Progress | None) -> Report:
     """Enrich everything again into a new generation, then switch. After an interruption, it resumes.
 
     Readers and writers use the old generation until the switch. That stops its writes, so one more pass
@@ -28,18 +27,20 @@ def reindex(writer: Writer, model: str | None, progress: Progress | None) -> Rep
     generations = store.generations()
     number = live.record.generation
     replaced = [old for old in generations if old.record.generation < number]
-    wanted = new_record(generations[-1].record.generation + 1, model or live.record.model)
+    wanted = writer.new_record(generations[-1].record.generation + 1, model or live.record.model)
+    _check_settings(writer, live, force)
+    writer.recorded.record()
     report = Report()
     for old in replaced:  # a reindex was interrupted just after its switch
         store.promote(live)
         report.include(_copy(writer, old.scan(), live, progress))
         store.drop(old)
-    if replaced and (wanted.model, wanted.analysis) == (live.record.model, live.record.analysis):
+    if replaced and _alike(wanted, live.record):
         return report
     for begun in generations:
         if begun.record.generation <= number:
             continue
-        if (begun.record.model, begun.record.analysis) == (wanted.model, wanted.analysis):
+        if _alike(wanted, begun.record):
             wanted = begun.record
         else:
             store.drop(begun)
@@ -53,7 +54,7 @@ def reindex(writer: Writer, model: str | None, progress: Progress | None) -> Rep
     return report
 
 
-def take_in(writer: Writer, location: str, progress: Progress | None) -> Report:
+def take_in(writer: Writer, location: str, force: bool, progress: Progress | None) -> Report:
     """Copy another index into this one, with its versions, deletes and rules. The other is left as it is."""
     source = Writer(_source_settings(writer.settings, location))
     try:
@@ -65,9 +66,11 @@ def take_in(writer: Writer, location: str, progress: Progress | None) -> Report:
             from gistrank.stores.opensearch.foreign import foreign_records
 
             return writer.stream(accept_all(foreign_records(source.settings), writer.settings), progress)
+        _check_settings(source, old, force)
         if not writer.store.live():
-            writer.store.create(new_record(1, writer.settings.model or old.record.model))
+            writer.store.create(writer.new_record(1, writer.settings.model or old.record.model))
         writer.live()
+        writer.recorded.record(inherited=source.recorded.stored())
         known = {rule["id"] for rule in writer.store.rules()}
         for rule in source.store.rules():
             if rule["id"] not in known:
@@ -79,21 +82,13 @@ def take_in(writer: Writer, location: str, progress: Progress | None) -> Report:
         source.store.close()
 
 
-def retag(writer: Writer) -> None:
-    """Look for the imported list's names in every stored document. Nothing is encoded."""
-    listed = writer.listed()
-    for generation in writer.store.generations():
-        if generation.record.generation < writer.live().record.generation:
-            continue
-        fresh = (
-            (entry, make_entry(entry.write, parse(source), entry.enrichment, entry.fingerprint, listed))
-            for entry in generation.scan()
-            if entry.enrichment and (source := entry.write.source)
-        )
-        changed = (new for old, new in fresh if new.tags != old.tags)
-        while batch := list(islice(changed, BATCH_DOCUMENTS)):
-            generation.write(batch, rewrite=True, refresh=False)
-        generation.refresh()
+def _check_settings(writer: Writer, old: Generation, force: bool) -> None:
+    if old.record.format == 1 and not force and not writer.recorded.stored():
+        migration.check_settings(old, writer.settings, writer.store.location)
+
+
+def _alike(one: IndexRecord, other: IndexRecord) -> bool:
+    return replace(one, generation=other.generation) == other
 
 
 def _follow(source: Generation, copy: Callable[[Iterable[Entry], bool], Report]) -> tuple[Report, int]:
@@ -124,10 +119,9 @@ def _accepted(entries: Iterable[Entry]) -> Iterator[Accepted]:
     return (Accepted(entry.write.id, entry.write) for entry in entries)
 
 
-def _source_settings(settings: Settings, location: str) -> Settings:
+def _source_settings(settings: Configuration, location: str) -> Configuration:
     """The target's password goes to no other server."""
-    changes: dict[str, str | None] = {"store": location, "model": None}
-    servers = [urlsplit(url) for url in (settings.store, location) if "://" in url]
-    if len({(url.scheme, url.netloc.rpartition("@")[2]) for url in servers}) > 1:
-        changes |= {"store_user": None, "store_password": None}
-    return settings.model_copy(update=changes)
+    urls = [urlsplit(address) for address in (settings.store, location)]
+    servers = {(url.scheme, url.netloc.rpartition("@")[2]) for url in urls if url.netloc}
+    secrets = ("store_user", "store_password") if len(servers) > 1 else ()
+    return settings.without("model", *secrets).updated(store=location)

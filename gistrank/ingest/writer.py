@@ -1,57 +1,55 @@
-"""A store with its model: checks that they fit, and applies writes, on every core for a stream."""
+"""A store with its model and settings: checks that they fit, and applies writes, a stream on every core."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache, partial
-from typing import Any, TypeVar
+import pickle
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import Any
 
-from gistrank.encoders.loading import canonical_model, load_encoder
+from gistrank.configuration import Configuration
+from gistrank.encoders.loading import canonical_model, load_encoder, pinned_revision
 from gistrank.errors import MismatchError, NotFoundError, StaleGenerationError
 from gistrank.ingest.accepting import Accepted
 from gistrank.ingest.batching import Batch, feed
 from gistrank.ingest.entries import apply_writes
 from gistrank.ingest.parallel import ordered_map
 from gistrank.ingest.pipeline import Enricher
+from gistrank.ingest.recorded_settings import RecordedSettings
 from gistrank.ingest.report import Progress, Report
 from gistrank.records import Outcome, Rejection, Write
-from gistrank.settings import Settings
 from gistrank.stores.opening import open_store
-from gistrank.stores.protocol import Generation, IndexRecord
+from gistrank.stores.protocol import FORMAT_VERSION, Generation, IndexRecord
+from gistrank.stores.retrying import outlasts_reindex
 from gistrank.text.analysis import ANALYSIS_VERSION
-from gistrank.vocabulary.listed import ListedTags
-from gistrank.vocabulary.view import Vocabulary
-
-Result = TypeVar("Result")
-
-_enricher = lru_cache(2)(Enricher)
-
-
-def new_record(generation: int, model: str | None) -> IndexRecord:
-    encoder = load_encoder(model)
-    return IndexRecord(generation, encoder.name, encoder.dimension, ANALYSIS_VERSION)
-
-
-def following(call: Callable[[], Result]) -> Result:
-    """Call again if a reindex replaced the generation meanwhile."""
-    try:
-        return call()
-    except StaleGenerationError:
-        return call()
+from gistrank.vocabulary.tagger import Tagger
 
 
 class Writer:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Configuration) -> None:
         self.settings, self.store = settings, open_store(settings)
+        self.recorded = RecordedSettings(self.store, settings)
+        self.tagger = Tagger(self.store, settings)
         self._asked_model = settings.model and canonical_model(settings.model)
-        self._vocabulary = Vocabulary(self.store, self.stored)
-        self._listed = ListedTags([])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another process gets a writer of its own for the same store, and follows the index's model."""
-        store = self.settings.store if "://" in self.settings.store else self.store.location
-        return _writer_of_this_process, (self.settings.model_copy(update={"store": store, "model": None}),)
+        """Another process gets a writer of its own for the same store."""
+        store = self.settings.store if self.store.is_remote else self.store.location
+        open_points = {"model": self._asked_model, **self.recorded.unrecorded}
+        settings = self.settings.as_recorded().updated(store=store, **open_points)
+        return _writer_of_this_process, (pickle.dumps(sorted(settings.given().items())),)
+
+    def new_record(self, generation: int, model: str | None) -> IndexRecord:
+        encoder = load_encoder(model, self.settings.device)
+        return IndexRecord(
+            generation,
+            encoder.name,
+            encoder.dimension,
+            ANALYSIS_VERSION,
+            revision=pinned_revision(encoder.name),
+            chance_similarity=encoder.chance_similarity,
+        )
 
     def stored(self) -> Generation:
-        """The live generation, whatever its model and analysis."""
+        """The live generation, whatever its format, model and analysis."""
         if generation := self.store.live():
             return generation
         raise NotFoundError(f"there is no index at {self.store.location}; `gistrank ingest` makes one")
@@ -59,7 +57,7 @@ class Writer:
     def live(self, *, create: bool = False) -> Generation:
         """The live generation, fit for use. The model is checked once: a reindex may change it."""
         generation = self.store.live() or (
-            self.store.create(new_record(1, self._asked_model)) if create else self.stored()
+            self.store.create(self.new_record(1, self._asked_model)) if create else self.stored()
         )
         record, where = generation.record, self.store.location
         if self._asked_model and self._asked_model != record.model:
@@ -67,31 +65,28 @@ class Writer:
                 f"{where} was made with the model {record.model}, not {self._asked_model}; "
                 f"leave --model out, or change it with `gistrank reindex --model {self._asked_model}`"
             )
-        if record.analysis != ANALYSIS_VERSION:
-            raise MismatchError(
-                f"{where} has text analysis {record.analysis}, and this gistrank has {ANALYSIS_VERSION}; "
-                "run `gistrank reindex`"
-            )
+        current = (FORMAT_VERSION, ANALYSIS_VERSION, pinned_revision(record.model))
+        if (record.format, record.analysis, record.revision) != current:
+            raise MismatchError(f"{where} was made by another version of gistrank; run `gistrank reindex`")
         self._asked_model = None
         return generation
 
-    def listed(self) -> ListedTags:
-        names = self._vocabulary.grouping().rules.listed
-        if names is not self._listed.names:
-            self._listed = ListedTags(names)
-        return self._listed
+    def signature(self) -> str:
+        """Of the settings in force. A change means that unchanged documents are enriched again."""
+        return Enricher(self.recorded.in_force()).signature
 
+    @outlasts_reindex
     def apply(
         self, writes: Sequence[Write], *, refresh: bool = True, into: int | None = None
     ) -> list[Outcome]:
         """Write to the live generation, or to the one numbered `into`."""
+        generation = self._target(into)
+        enricher = Enricher(self.recorded.record().updated(model=generation.record.model))
+        return apply_writes(generation, enricher, self.tagger, writes, refresh=refresh)
 
-        def attempt() -> list[Outcome]:
-            generation = self._target(into)
-            enricher = _enricher(generation.record.model)
-            return apply_writes(generation, enricher, self.listed(), writes, refresh=refresh)
-
-        return following(attempt)
+    @outlasts_reindex
+    def refresh(self, into: int | None = None) -> None:
+        self._target(into).refresh()
 
     def stream(
         self,
@@ -110,7 +105,8 @@ class Writer:
 
         feed(items, consume)
         if report.done or not report.rejected:  # a mistyped path must leave no empty index behind
-            following(lambda: self._target(into).refresh())
+            self.apply([], into=into)
+            self.refresh(into)
         return report
 
     def _apply_batch(self, batch: Batch, into: int | None) -> Report:
@@ -134,5 +130,5 @@ class Writer:
 
 
 @cache
-def _writer_of_this_process(settings: Settings) -> Writer:
-    return Writer(settings)
+def _writer_of_this_process(given: bytes) -> Writer:
+    return Writer(Configuration(**dict(pickle.loads(given))))

@@ -1,5 +1,6 @@
 """Settings of search and reranking."""
 
+import json
 from typing import Annotated
 
 from pydantic import Field, field_validator
@@ -32,6 +33,11 @@ class RankingSettings(Section):
     max_query_terms: int = Field(256, ge=1)  # a longer query is refused
     max_top: int = Field(1000, ge=1)  # hits in one page
     max_rerank_hits: int = Field(10_000, ge=1)  # hits of one query given to `rerank`
+
+    @field_validator("field_weights", mode="before")
+    @classmethod
+    def _parse(cls, given: object) -> object:
+        return json.loads(given) if isinstance(given, str) else given
 
     @field_validator("field_weights")
     @classmethod

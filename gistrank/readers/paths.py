@@ -16,7 +16,6 @@ from gistrank.readers.settings import ReaderSettings
 from gistrank.readers.source import Record, Source
 from gistrank.readers.tables import find_header, read_table
 from gistrank.records import Json, Rejection
-from gistrank.settings import Settings
 
 _SUFFIXES = {
     "lines": (".jsonl", ".ndjson", ".jsonlines"),
@@ -36,14 +35,15 @@ logger = logging.getLogger(__name__)
 def read(
     paths: Iterable[str | os.PathLike[str]],
     fields: Mapping[str, str] | None = None,
-    settings: Settings | None = None,
+    settings: ReaderSettings | None = None,
 ) -> Iterator[Record | Rejection]:
     """The documents in files, folders and `-`, as they arrive. `fields` maps our names to the files' own."""
     if unknown := sorted(set(fields or ()) - set(FIELD_NAMES)):
         raise InputError(
             f"--field: no field is named {unknown[0]!r}; the fields are {', '.join(FIELD_NAMES)}"
         )
-    reader = _Reader(fields or {}, (settings or Settings.load()).max_document_bytes, ReaderSettings.load())
+    settings = settings or ReaderSettings()
+    reader = _Reader(fields or {}, settings.max_document_bytes, settings)
     return (item for path in paths for item in reader.path(os.fspath(path)))
 
 

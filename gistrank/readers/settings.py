@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import field_validator
 
-from gistrank.settings import Section
+from gistrank.settings import Settings
 
 
-class ReaderSettings(Section):
+class ReaderSettings(Settings):
     encoding: str | None = None  # of every file, such as cp1252; None: told from each file
     date_order: Literal["day", "month"] | None = None  # which is first in 01/02/2024; None: refuse that date
 

@@ -12,20 +12,16 @@ from gistrank.readers.paths import standard_input
 from gistrank.readers.settings import ReaderSettings
 from gistrank.readers.source import Source, decoded
 from gistrank.readers.tables import table_lines, table_rows
-from gistrank.settings import Settings
 from gistrank.text.spreadsheet import unguard
 
 _LABELS = ("label", "labels", "tag", "tags", "name", "term", "terms")
 _ALIASES = re.compile(r"(?:alias(?:es)?|synonyms?)_?\d*")
 
 
-def read_tag_list(path: str | os.PathLike[str]) -> list[list[str]]:
+def read_tag_list(path: str | os.PathLike[str], settings: ReaderSettings | None = None) -> list[list[str]]:
     """Each tag's label, then its aliases. With no header, the first column is the label."""
-    name, limit, encoding = (
-        os.fspath(path),
-        Settings.load().max_document_bytes,
-        ReaderSettings.load().encoding,
-    )
+    settings = settings or ReaderSettings()
+    name, limit, encoding = os.fspath(path), settings.max_document_bytes, settings.encoding
     try:
         if name == "-":
             return _tags(Source("<stdin>", standard_input(), limit, encoding))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gistrank.checks import check_choice, check_count
+from gistrank.configuration import Configuration
 from gistrank.documents import FIELD_NAMES
 from gistrank.errors import InputError, LimitError
 from gistrank.mmr import Scores
@@ -23,7 +24,6 @@ from gistrank.ranking.settings import RankingSettings
 from gistrank.records import Json, Vectors
 from gistrank.search.request import DIVERSIFIERS, check_diversity, check_query
 from gistrank.search.results import Hit
-from gistrank.settings import DEFAULT_MODEL, Settings
 from gistrank.text.analysis import analyze
 from gistrank.text.languages import identify
 
@@ -49,7 +49,7 @@ def rerank(
     *,
     diversifier: str = "coverage",
     explain: bool = False,
-    settings: RankingSettings | None = None,
+    settings: Configuration | None = None,
 ) -> list[Json]:
     """The best `top` hits, each with its own keys plus `rank`, `score` and, where some were folded into it,
     the ids of its `copies`.
@@ -57,7 +57,7 @@ def rerank(
     Relevance is the `scorer`'s, else the hits' own `score` (higher is better), else their order. Hits that
     bring no `vector` are encoded by `model`. OpenSearch's hits, with their `_source`, are read as they are.
     """
-    settings = settings or RankingSettings.load()
+    settings = settings.updated(model=model) if settings else Configuration.load(model=model)
     check_query(query)
     check_diversity(diversity)
     check_count("top", top)
@@ -71,7 +71,7 @@ def rerank(
     if diversity and top and len(given) > 1:
         found = diversified(
             scores,
-            _vectors(fields, model),
+            _vectors(fields, settings),
             lambda name: Column([_words(hit[name]) for hit in fields], (), ()),
             count=top,
             diversity=diversity,
@@ -144,7 +144,7 @@ def _given_scores(fields: Sequence[Json]) -> Scores:
     return np.array(scores, float) if scores else (1 + np.arange(len(fields)) / 10) ** -RANK_DECAY
 
 
-def _vectors(fields: Sequence[Json], model: str | None) -> Vectors:
+def _vectors(fields: Sequence[Json], settings: Configuration) -> Vectors:
     if given := _all_or_none(fields, "vector"):
         try:
             with np.errstate(over="ignore"):
@@ -157,7 +157,7 @@ def _vectors(fields: Sequence[Json], model: str | None) -> Vectors:
     from gistrank.encoders.embedding import embed_texts
     from gistrank.encoders.loading import load_encoder
 
-    encoder = load_encoder(Settings.load(model=model).model or DEFAULT_MODEL)
+    encoder = load_encoder(settings.model, settings.device)
     return embed_texts(encoder, [f"{hit['title']}\n{hit['text']}".strip() for hit in fields])
 
 

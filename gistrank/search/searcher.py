@@ -1,9 +1,9 @@
 """Searching one generation of an index."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gistrank.errors import InputError, LimitError, NotFoundError, StoreError
 from gistrank.ranking.query import Query, check_length, parse, widen
@@ -11,6 +11,7 @@ from gistrank.ranking.scorers.protocol import Scorer
 from gistrank.ranking.scorers.registry import load_scorer
 from gistrank.ranking.settings import RankingSettings
 from gistrank.records import Vectors
+from gistrank.search.filters import Conditions, store_filters
 from gistrank.search.lookup import documents_with, look_up, whole_index_statistics
 from gistrank.search.request import NATIVE, SearchRequest
 from gistrank.search.results import Hit, Page
@@ -40,13 +41,26 @@ class Searcher:
         generation: Generation,
         encoder: Callable[[], "Encoder"],
         vocabulary: "Vocabulary",
-        settings: RankingSettings | None = None,
+        settings: RankingSettings,
     ) -> None:
         self.generation = generation
-        self.settings = settings or RankingSettings.load()
+        self.settings = settings
         self._encoder, self._vocabulary = encoder, vocabulary
         self._scorers: dict[str, Scorer] = {}
         self._languages: tuple[Hashable, dict[str, int]] | None = None
+
+    def request(
+        self,
+        query: str,
+        *,
+        tags: Iterable[str] = (),
+        filters: Conditions = (),
+        since: object = None,
+        until: object = None,
+        **options: Any,
+    ) -> SearchRequest:
+        narrowed = store_filters(self._vocabulary, tags or (), filters or (), since, until)
+        return SearchRequest(query, filters=narrowed, **options)
 
     def search(self, request: SearchRequest) -> Page:
         self._check(request)

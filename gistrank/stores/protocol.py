@@ -14,7 +14,7 @@ from typing import Protocol
 from gistrank.errors import MismatchError
 from gistrank.records import Entry, Facet, Field, Json, Outcome, Vectors
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_DEPTH = 10_000  # OpenSearch's limit on `from + size`
 
 # Analysed terms at consecutive positions. One term is looked for in every weighted field; several
@@ -28,12 +28,14 @@ class IndexRecord:
     model: str
     dimension: int
     analysis: int
-    format: int = FORMAT_VERSION
+    format: int = FORMAT_VERSION  # of an earlier one, a generation can be read, counted and dropped
+    revision: str = ""  # of the model, where it is pinned
+    chance_similarity: float = 0  # the cosine that the model gives a query and an unrelated text
 
     @classmethod
     def from_stored(cls, fields: Json, location: str) -> "IndexRecord":
         """The format is checked first, as a later one may have other fields."""
-        if fields["format"] != FORMAT_VERSION:
+        if fields["format"] > FORMAT_VERSION:
             raise MismatchError(
                 f"{location} has format {fields['format']}, and this gistrank reads {FORMAT_VERSION}; "
                 "upgrade gistrank"
@@ -117,6 +119,7 @@ class Generation(Protocol):
         self, entries: Sequence[Entry], *, rewrite: bool = False, refresh: bool = True
     ) -> list[Outcome]:
         """Store each entry durably, unless its id has the same or a newer version; in the order given.
+        A version from the sender also replaces any tombstone whose version is a time.
 
         An outcome is `indexed`, `deleted`, `superseded`, or `failed` where the store refuses that entry
         itself. What is not the entry's fault raises. With `rewrite`, the same version replaces too. With
@@ -129,6 +132,9 @@ class Generation(Protocol):
 
     def get(self, ids: Sequence[str]) -> dict[str, Entry]:
         """The newest entry of each known id, refreshed or not."""
+
+    def clock_versions(self, ids: Sequence[str]) -> dict[str, int]:
+        """The version of each known id whose sender gave it none. Cheaper than `get`, and as fresh."""
 
     def checkpoint(self) -> int:
         """A mark for `scan`."""
@@ -182,6 +188,19 @@ class Generation(Protocol):
         """
 
 
+class Shelf(Protocol):
+    """One value that belongs to the whole index, and outlives a reindex. Each edition has a number."""
+
+    def number(self) -> int:
+        """0 before the first edition. Cheap, and as fresh as `Generation.revision`."""
+
+    def read(self) -> tuple[int, bytes]:
+        """The newest edition, after its number; at first, 0 and no bytes."""
+
+    def publish(self, number: int, value: bytes) -> bool:
+        """Store the value whole and durably; False, and no change, if that number or a higher is stored."""
+
+
 class Store(Protocol):
     """One index: its generations and its editors' rules. Only `create` makes anything on disk or server."""
 
@@ -192,6 +211,13 @@ class Store(Protocol):
     @property
     def location(self) -> str:
         """The absolute path or the URL, with no credentials."""
+
+    @property
+    def is_remote(self) -> bool:
+        """A server holds it, which may have several addresses. Otherwise it is a file."""
+
+    def cluster_id(self) -> str | None:
+        """The same under each of a server's addresses. None where it is not known."""
 
     def live(self) -> Generation | None:
         """The generation in use, or None if there is no index yet. Cheap: it may lag behind another
@@ -215,6 +241,9 @@ class Store(Protocol):
 
     def add_rule(self, rule: Json) -> None:
         """Append one, durably. Concurrent calls lose none."""
+
+    def shelf(self, name: str) -> Shelf:
+        """The value of that name, such as the index's settings or its tag model."""
 
     def health(self) -> list[tuple[str, bool, str]]:
         """For `doctor`: each check's name, whether it passed, and what it found."""

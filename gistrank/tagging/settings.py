@@ -1,19 +1,18 @@
 """Settings of tagging and enrichment."""
 
-from typing import Annotated, Literal, get_args
+from typing import Literal, get_args
 
-from pydantic import Field, field_validator
-from pydantic_settings import NoDecode
+from pydantic import Field
 
-from gistrank.settings import Section
+from gistrank.settings import Names, Section
 
 Method = Literal["attention", "fast", "embedrank"]
 METHODS: tuple[Method, ...] = get_args(Method)
 
 
 class EnrichmentSettings(Section):
-    # The steps that each document goes through, in order; in the environment, with commas between them.
-    processors: Annotated[tuple[str, ...], NoDecode] = ("vectors", "keyphrases", "sentences")
+    # The steps that each document goes through, in order.
+    processors: Names = ("vectors", "keyphrases", "sentences")
     keyphrase_method: Method = "attention"
     # At most so many keyphrases a document: EmbedRank's N.
     keyphrase_count: int = Field(10, ge=0)
@@ -27,8 +26,3 @@ class EnrichmentSettings(Section):
     sentence_count: int = Field(3, ge=0)
     # As `keyphrase_diversity`, for key sentences.
     sentence_diversity: float = Field(0.3, ge=0, le=1)
-
-    @field_validator("processors", mode="before")
-    @classmethod
-    def _split(cls, value: object) -> object:
-        return tuple(value.replace(",", " ").split()) if isinstance(value, str) else value

@@ -8,17 +8,25 @@ from gistrank.dates import iso
 from gistrank.errors import InputError, NotFoundError
 from gistrank.records import Json
 from gistrank.stores.protocol import Generation, Store
+from gistrank.stores.retrying import outlasts_reindex
 from gistrank.text.languages import identify
 from gistrank.vocabulary.keywords import MAX_LABEL, Name
 from gistrank.vocabulary.rules import in_force
+from gistrank.vocabulary.settings import VocabularySettings
+from gistrank.vocabulary.tagger import Tagger
 from gistrank.vocabulary.view import Tag, Vocabulary
 
 
 class EditableVocabulary(Vocabulary):
-    def __init__(self, store: Store, live: Callable[[], Generation], retag: Callable[[], object]) -> None:
-        """`retag` brings the stored documents in line with the imported list."""
-        super().__init__(store, live)
-        self._retag = retag
+    def __init__(self, store: Store, live: Callable[[], Generation], settings: VocabularySettings) -> None:
+        super().__init__(store, live, settings)
+        self._tagger = Tagger(store, settings)
+
+    @outlasts_reindex
+    def _retag(self) -> None:
+        for generation in self._store.generations():
+            if generation.record.generation >= self._live().record.generation:
+                self._tagger.retag(generation)
 
     def merge(self, *names: str, into: str) -> Tag:
         """Make the named tags part of `into`. A name that no document has yet becomes an alias."""

@@ -5,23 +5,18 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from pydantic import Field
-
 from gistrank.errors import NotFoundError
 from gistrank.records import Json, Keyphrase
-from gistrank.settings import Section
 from gistrank.stores.protocol import NO_FILTERS, Filters, Generation, Store, TermQuery
+from gistrank.stores.retrying import outlasts_reindex
 from gistrank.text.tagkeys import tag_key
 from gistrank.vocabulary.grouping import Grouping, having
 from gistrank.vocabulary.keywords import Name, keyphrase_label
 from gistrank.vocabulary.rules import Rules
+from gistrank.vocabulary.settings import VocabularySettings
 from gistrank.vocabulary.widening import widen
 
 _SIMILAR_PAIRS = 5000  # the commonest pairs that suggestions are drawn from
-
-
-class VocabularySettings(Section):
-    min_count: int = Field(2, ge=1)  # documents that a tag needs to be published; a listed tag needs one
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +44,9 @@ class Suggestion:
 
 
 class Vocabulary:
-    def __init__(self, store: Store, live: Callable[[], Generation]) -> None:
+    def __init__(self, store: Store, live: Callable[[], Generation], settings: VocabularySettings) -> None:
         self._store, self._live = store, live
-        self._min_count = VocabularySettings.load().min_count
+        self._min_count = settings.min_count
         self._rules = (0, Rules([]))
         self._cached: tuple[Hashable, Grouping] | None = None
 
@@ -66,6 +61,7 @@ class Vocabulary:
             cached = self._cached = (revision, Grouping(generation, self._rules[1]))
         return cached[1]
 
+    @outlasts_reindex
     def tags(self, min_count: int | None = None, limit: int | None = None) -> list[Tag]:
         """The published tags, commonest first."""
         grouping = self.grouping()
@@ -78,6 +74,7 @@ class Vocabulary:
         published = _count(grouping, heads=among, min_count=self._min_count)
         return _tags(grouping, {head: count for head, count in among.items() if head in published})[:limit]
 
+    @outlasts_reindex
     def complete(self, prefix: str, limit: int = 10) -> list[Tag]:
         """Published tags with a name that starts so."""
         grouping = self.grouping()
@@ -88,6 +85,7 @@ class Vocabulary:
         heads = set(map(grouping.head, keys))
         return _tags(grouping, _count(grouping, heads=heads, min_count=self._min_count, limit=limit))
 
+    @outlasts_reindex
     def get(self, name: str) -> Tag:
         """The tag with this label, alias or slug, even an old slug; published or not."""
         grouping = self.grouping()
@@ -95,10 +93,12 @@ class Vocabulary:
         count = grouping.generation.match(None, having(grouping.members(head)), 0).total
         return _tags(grouping, {head: count})[0]
 
+    @outlasts_reindex
     def blocked(self) -> list[Tag]:
         rules = self.grouping().rules
         return [self.get(rules.names[head].label) for head in sorted(rules.blocked & rules.members.keys())]
 
+    @outlasts_reindex
     def related(self, name: str, limit: int = 10) -> list[Tag]:
         """Tags that share documents with this one, by shared / sqrt(own count): common tags do not win."""
         grouping = self.grouping()
@@ -108,6 +108,7 @@ class Vocabulary:
         best = sorted(counts, key=lambda other: -shared[other] / math.sqrt(counts[other]))[:limit]
         return _tags(grouping, {other: counts[other] for other in best})
 
+    @outlasts_reindex
     def suggestions(self, limit: int = 20) -> list[Suggestion]:
         grouping = self.grouping()
         pairs: Counter[tuple[str, ...]] = Counter()
@@ -128,10 +129,12 @@ class Vocabulary:
             return frozenset()
         return frozenset(grouping.members(head))
 
+    @outlasts_reindex
     def labels(self, tags: Mapping[str, str], grouping: Grouping | None = None) -> list[str]:
         """A document's stored tags, as shown. One `grouping` serves a page of documents."""
         return list(self._shown(tags, grouping).values())
 
+    @outlasts_reindex
     def keyphrases(self, keyphrases: Sequence[Keyphrase], lang: str) -> list[Keyphrase]:
         """A document's stored keyphrases, as shown."""
         if not self.grouping().rules.heads:

@@ -29,7 +29,7 @@ _SCHEMES = {
 def create_app(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        reads = _SERVER_READS if "://" in service.limits.store else _FILE_READS
+        reads = _SERVER_READS if service.is_remote else _FILE_READS
         anyio.to_thread.current_default_thread_limiter().total_tokens = reads
         yield
         service.close()

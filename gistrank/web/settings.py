@@ -1,13 +1,8 @@
 """Settings of the HTTP service."""
 
-from typing import Annotated
-
 from pydantic import Field, SecretStr, field_validator
-from pydantic_settings import NoDecode
 
-from gistrank.settings import Section
-
-Names = Annotated[tuple[str, ...], NoDecode]  # in the environment, with commas between them
+from gistrank.settings import Names, Section
 
 
 class WebSettings(Section):
@@ -25,11 +20,6 @@ class WebSettings(Section):
     max_request_documents: int = Field(100_000, ge=1)  # or actions of `_bulk`
     max_concurrent_requests: int = Field(64, ge=1)  # writes in progress; as many texts to tag or rerank
     body_timeout: float = Field(60, gt=0)  # seconds that a request's body may stall
-
-    @field_validator("allowed_hosts", "bulk_indexes", mode="before")
-    @classmethod
-    def _split(cls, value: object) -> object:
-        return tuple(value.replace(",", " ").split()) if isinstance(value, str) else value
 
     @field_validator("read_key", "write_key")
     @classmethod

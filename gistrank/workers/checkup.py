@@ -51,8 +51,8 @@ def _model(index: Index) -> Iterator[Finding]:
     with suppress(GistrankError):  # the store's own check tells of it
         live = index.store.live()
     model = live.record.model if live else index.settings.model
-    Enricher(model)
-    encoder = load_encoder(model)
+    Enricher(index.writer.recorded.in_force() if live else index.settings)
+    encoder = load_encoder(model, index.settings.device)
     dimension = embed_texts(encoder, ["check"]).shape[1]
     if live and dimension != live.record.dimension:
         found = f"{encoder.name} gives {dimension} dimensions, and the index holds {live.record.dimension}"

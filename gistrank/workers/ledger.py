@@ -140,7 +140,7 @@ class Ledger:
     def sweep(self, worker: Mapping[str, Any], lease_seconds: float, *, reap: bool) -> list[Lease]:
         """Show that a worker lives, and give its leases. With `reap`, take back those of dead workers."""
         given = {"worker": worker, "lease_seconds": lease_seconds, "reap": reap, "cause": "the worker died"}
-        if "://" in self._store.location:  # senders must find this ledger, even after Redis was emptied
+        if self._store.is_remote:  # senders must find this ledger, even after Redis was emptied
             given |= {"addresses": addresses_key(self._store), "address": self._store.location}
         leases = self._step("sweep", **given, rate_seconds=RATE_SECONDS, **_JOB_RECORDS)
         held: dict[int, Lease] = {}
@@ -200,12 +200,13 @@ def _line(number: int, item: Accepted) -> bytes:
     write = item.write
     stored = {"number": number, "origin": item.origin, "id": write.id, "version": write.version}
     stored |= {"sender_versioned": write.sender_versioned, "source": write.source}
+    stored |= {name: value for name in ("synced", "like") if (value := getattr(write, name))}
     return json.dumps(stored, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
 
 
 def _item(line: bytes) -> tuple[int, Accepted]:
     stored = json.loads(line)
-    write = Write(stored["id"], stored["version"], stored["sender_versioned"], stored["source"])
+    write = Write(**{name: value for name, value in stored.items() if name not in ("number", "origin")})
     return stored["number"], Accepted(stored["origin"], write)
 
 

@@ -18,7 +18,7 @@ def ledger_prefix(broker: Broker, store: Store, *, create: bool) -> str | None:
     A SQLite file is known by its absolute path. One cluster may have many addresses, such as one inside a
     container network and one outside, so the first use of each is matched by the cluster's id.
     """
-    if "://" not in store.location:
+    if not store.is_remote:
         return own_prefix(store)
     with broker.explained():
         known = {k.decode(): v.decode() for k, v in broker.client.hgetall(addresses_key(store)).items()}
@@ -28,7 +28,7 @@ def ledger_prefix(broker: Broker, store: Store, *, create: bool) -> str | None:
             return None
         clusters = {prefix: broker.client.hget(f"{prefix}meta", "cluster") for prefix in known.values()}
         try:
-            cluster = _cluster_id(store)
+            cluster = store.cluster_id()
         except GistrankError as error:
             if any(clusters.values()):
                 raise UnavailableError(
@@ -47,7 +47,7 @@ def ledger_prefix(broker: Broker, store: Store, *, create: bool) -> str | None:
 
 def note_cluster(broker: Broker, store: Store, prefix: str) -> None:
     """Record which cluster a worker has reached: it may have been down, or been replaced, since."""
-    if "://" in store.location and (cluster := _cluster_id(store)):
+    if cluster := store.cluster_id():
         with broker.explained():
             broker.client.hset(f"{prefix}meta", "cluster", cluster)
 
@@ -62,9 +62,3 @@ return 1
 
 def addresses_key(store: Store) -> str:
     return f"gistrank:addresses:{store.name}"
-
-
-def _cluster_id(store: Store) -> str | None:
-    from gistrank.stores.opensearch.store import OpenSearchStore
-
-    return store.cluster_id() if isinstance(store, OpenSearchStore) else None

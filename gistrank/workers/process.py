@@ -13,7 +13,6 @@ from gistrank.encoders.embedding import embed_texts
 from gistrank.encoders.loading import load_encoder
 from gistrank.errors import GistrankError, InputError, StoreError, UnavailableError
 from gistrank.index import Index
-from gistrank.ingest.writer import following
 from gistrank.records import Outcome
 from gistrank.workers.broker import Broker
 from gistrank.workers.ledger import Batch, Ledger
@@ -51,7 +50,7 @@ class PoolProcess:
 
     def __init__(self, worker: str, queue: Queue, stopping: Flag) -> None:
         self._worker, self._stopping = worker, stopping
-        self._settings, self._limits, self._prefix = queue.index.settings, queue.settings, queue.ledger.prefix
+        self._settings, self._prefix = queue.settings, queue.ledger.prefix
         self._model_checked = Flag()
         self._opened: tuple[Index, Ledger] | None = None
         self._trouble: str | None = None  # None: what the ledger shows may be a dead process's
@@ -77,22 +76,21 @@ class PoolProcess:
                 continue
             self._tell(ledger, "")
             if not worked:
-                if "://" not in index.store.location:
+                if not index.is_remote:
                     index.store.close()  # or writes would go on into a file that was deleted meanwhile
                 return
             pause = FIRST_PAUSE
 
     def _open(self) -> tuple[Index, Ledger]:
-        # A model that was asked for is checked once. After that, all processes follow a reindex to another.
-        given = dict(self._settings) | ({"model": ""} if self._model_checked else {})
-        index = Index(**given)
+        # A model or setting that was asked for is taken up once. After that, all processes follow the index.
+        index = Index(self._settings.as_recorded() if self._model_checked else self._settings)
         return index, Ledger(Broker(index.settings.broker), index.store, self._prefix)
 
     def _prepare(self, index: Index, ledger: Ledger) -> None:
         """Load all that any document needs before taking one, so that none is blamed for a failure here."""
-        index.apply([])
+        index.create()
         self._model_checked.set()
-        embed_texts(load_encoder(index.generation.record.model), ["ready"])
+        embed_texts(load_encoder(index.generation.record.model, index.settings.device), ["ready"])
         note_cluster(ledger.broker, index.store, ledger.prefix)
 
     def _take_turn(self, index: Index, ledger: Ledger) -> bool:
@@ -116,7 +114,7 @@ class PoolProcess:
             own = [next(outcomes) for _ in batch.items]
             settle = partial(ledger.settle, batch, own, time.monotonic() - started)
             while not self._persist(partial(settle, refreshed=refreshed)):
-                following(lambda: index.generation.refresh())
+                index.writer.refresh()
                 refreshed = True
             for outcome in own:
                 if outcome.status == "failed":
@@ -126,8 +124,8 @@ class PoolProcess:
     def _apply(self, index: Index, batches: Sequence[Batch]) -> list[Outcome]:
         writes = [item.write for batch in batches for item in batch.items.values()]
         first = batches[0]
-        if first.crashes < self._limits.max_crashes:
-            return index.apply(writes, refresh=False)
+        if first.crashes < self._settings.max_crashes:
+            return index.writer.apply(writes, refresh=False)
         cause = f"it crashed its worker {first.crashes} times; the last time, {first.cause}"
         return [Outcome(write.id, "failed", cause) for write in writes]
 

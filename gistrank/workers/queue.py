@@ -17,7 +17,6 @@ from gistrank.workers.broker import BacklogFullError, Broker, evicts, forgets
 from gistrank.workers.ledger import Ledger
 from gistrank.workers.overview import failure_pages, read_job, read_status, read_workers
 from gistrank.workers.records import Job, QueueStatus, Receipt, WorkerStatus
-from gistrank.workers.settings import QueueSettings
 
 if TYPE_CHECKING:
     from gistrank.workers.messages import Bell
@@ -35,7 +34,7 @@ class Queue:
     """
 
     def __init__(self, index: Index) -> None:
-        self.index, self.settings = index, QueueSettings.load()
+        self.index, self.settings = index, index.settings
         self.ledger = Ledger(Broker(index.settings.broker), index.store)
         self._bell: Bell | None = None
         self._told: set[str] = set()
@@ -146,7 +145,7 @@ class Queue:
         """Log why queued work stands still, if it does; each reason once."""
         workers = self.workers()
         if not workers:
-            self._tell(f"no worker is running for {self.index.store.location}; start `gistrank worker`")
+            self._tell(f"no worker is running for {self.index.location}; start `gistrank worker`")
         elif all(worker.trouble for worker in workers):
             self._tell(f"the workers are waiting: {workers[0].trouble}")
 

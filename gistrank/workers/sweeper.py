@@ -11,10 +11,10 @@ from contextlib import suppress
 from gistrank.errors import GistrankError
 from gistrank.ingest.batching import BATCH_CHARACTERS
 from gistrank.records import Json
+from gistrank.settings import QueueSettings
 from gistrank.workers.ledger import Lease, Ledger
 from gistrank.workers.messages import Bell
 from gistrank.workers.process import Flag
-from gistrank.workers.settings import QueueSettings
 
 log = logging.getLogger(__name__)
 

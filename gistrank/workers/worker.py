@@ -28,7 +28,7 @@ def run_worker(queue: Queue) -> None:
     """Work in this process's main thread until SIGTERM or Ctrl-C. Batches that are under way end first."""
     settings, stopping = queue.index.settings, Flag()
     _set_up_logging()
-    Enricher(settings.model)  # a wrong setting is refused now: no wait would cure it
+    Enricher(settings)  # a wrong setting is refused now: no wait would cure it
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     if not _await_broker(queue, stopping):
         return

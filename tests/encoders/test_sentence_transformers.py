@@ -6,6 +6,7 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
 from gistrank import Document, keyphrases
+from gistrank.configuration import Configuration
 from gistrank.encoders.embedding import embed_queries, embed_texts
 from gistrank.encoders.loading import load_encoder
 from gistrank.encoders.onnx import OnnxEncoder
@@ -123,7 +124,7 @@ def test_a_model_with_no_attention_tags_by_embedrank_and_says_so(tmp_path, refer
     text = "Heat pumps replace gas boilers in old houses."
     found = keyphrases(text, model=model)
     assert found == keyphrases(text, model=model, method="embedrank") != []
-    assert list(Enricher(model).enrich([Document(text=text)])[0].keyphrases) == found
+    assert list(Enricher(Configuration(model=model)).enrich([Document(text=text)])[0].keyphrases) == found
     assert caplog.text.count("gives no attention") == 1
 
 

@@ -5,12 +5,15 @@ import numpy as np
 import pytest
 
 from gistrank import Document, key_sentences, keyphrases
+from gistrank.configuration import Configuration
 from gistrank.encoders.embedding import embed_queries
 from gistrank.encoders.loading import load_encoder
 from gistrank.errors import InputError
 from gistrank.ingest import pipeline
 from gistrank.ingest.pipeline import Enricher
-from gistrank.tagging.settings import METHODS, EnrichmentSettings
+from gistrank.records import Write
+from gistrank.search.filing import filed
+from gistrank.tagging.settings import METHODS
 
 FILLER = "The board met, read the minutes and agreed on the calendar for next year. " * 40
 LONG = Document(
@@ -20,7 +23,7 @@ PUMPS = Document(title="Heat pumps", text="<p>A <b>heat pump</b> saves money.</p
 
 
 def enricher(**settings):
-    return Enricher(None, EnrichmentSettings.load(**settings))
+    return Enricher(Configuration(**settings))
 
 
 def with_plugin(monkeypatch, processor, order):
@@ -31,9 +34,10 @@ def with_plugin(monkeypatch, processor, order):
 def test_fields_are_plain_and_analysed():
     [made] = enricher().enrich([PUMPS])
     assert (made.text, made.lang) == ("A heat pump saves money.", "en")
-    assert made.tokens["text"] == "a heat pump save money"
-    assert made.tokens["keyphrases"].startswith("energi price heat pump")
-    assert made.tokens["aliases"] == "heat pump"
+    tokens = filed(Write("a", 1, True, {}), PUMPS, made, "").enrichment.tokens
+    assert tokens["text"] == "a heat pump save money"
+    assert tokens["keyphrases"].startswith("energi price heat pump")
+    assert tokens["aliases"] == "heat pump"
 
 
 @pytest.mark.parametrize("method", METHODS)

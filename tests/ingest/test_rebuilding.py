@@ -2,9 +2,9 @@ import httpx
 import pytest
 
 from gistrank import Index
+from gistrank.configuration import Configuration
 from gistrank.errors import InputError, StoreError
 from gistrank.ingest.rebuilding import _source_settings
-from gistrank.settings import Settings
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -94,7 +94,7 @@ def test_an_index_that_gistrank_did_not_make_is_taken_in(opensearch_index, tmp_p
 
 
 def test_the_password_of_one_server_is_not_sent_to_another():
-    settings = Settings(store="https://new.example/news", store_user="admin", store_password="secret")
+    settings = Configuration(store="https://new.example/news", store_user="admin", store_password="secret")
     assert _source_settings(settings, "https://old.example/news").store_password is None
     assert _source_settings(settings, "https://new.example/old").store_password == settings.store_password
 

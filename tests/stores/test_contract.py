@@ -17,10 +17,13 @@ WEIGHTS = {"title": 2.0, "text": 1.0, "keyphrases": 1.0}
 EAST = np.array([1, 0, 0], np.float32)
 
 
-@pytest.fixture(params=["sqlite", "one-shard", "three-shards", "no-knn"])
+@pytest.fixture(params=["sqlite", "one-shard", "three-shards", "no-knn", "secured_opensearch", "elasticsearch"])
 def settings(request, tmp_path):
     if request.param == "sqlite":
         return Settings(store=str(tmp_path / "portal.db"))
+    if request.param in ("secured_opensearch", "elasticsearch"):
+        url = request.getfixturevalue(f"{request.param}_index")
+        return Settings(store=url, ca_file=request.getfixturevalue("ca_file"))
     url = request.getfixturevalue(
         "plain_opensearch_index" if request.param == "no-knn" else "opensearch_index"
     )

@@ -10,7 +10,6 @@ import redis
 
 from benchmarks.faults import until
 from gistrank.index import Index
-from gistrank.ingest.writer import new_record
 from gistrank.settings import Settings
 from gistrank.workers.checkup import checks
 
@@ -109,7 +108,7 @@ def test_doctor_finds_an_unfinished_reindex_and_a_wrong_model(open_queue, locati
     index = open_queue(location).index
     index.create()
     assert not {"index", "reindex", "model"} & failed(index).keys()
-    index.store.create(new_record(2, None))
+    index.store.create(index.writer.new_record(2, None))
     assert "gistrank reindex" in failed(index)["reindex"]
     with Index(location, broker=redis_url, model="other/model") as other:
         assert "not other/model" in failed(other)["index"]

@@ -4,6 +4,7 @@ import time
 import uuid
 
 import pytest
+from gistrank.workers.settings import QueueSettings
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -12,7 +13,6 @@ from gistrank.ingest.accepting import Accepted
 from gistrank.records import Outcome, Write
 from gistrank.workers import ledger as ledger_module
 from gistrank.workers.ledger import BacklogFullError
-from gistrank.workers.settings import QueueSettings
 
 
 def item(id_, version=1, sender_versioned=True, text="Tide tables."):

@@ -8,13 +8,14 @@ import time
 import numpy as np
 import pytest
 import redis
+from gistrank.workers.settings import QueueSettings
 
 from benchmarks.faults import leases, run_trial, until
+from gistrank.configuration import Configuration
 from gistrank.documents import parse
 from gistrank.index import Index
 from gistrank.ingest.pipeline import Enricher
 from gistrank.settings import DEFAULT_MODEL
-from gistrank.workers.settings import QueueSettings
 
 OTHER_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # of the same dimension
 
@@ -168,7 +169,7 @@ def test_a_reindex_under_queued_writes_loses_none_and_keeps_no_old_vector(open_q
         assert [generation.record.model for generation in index.store.generations()] == [OTHER_MODEL]
         live = [entry for entry in index.generation.scan() if entry.write.source]
     assert {entry.write.id: entry.write.source["text"] for entry in live} == expected
-    fresh = Enricher(OTHER_MODEL).enrich([parse(entry.write.source) for entry in live])
+    fresh = Enricher(Configuration(model=OTHER_MODEL)).enrich([parse(entry.write.source) for entry in live])
     for entry, enrichment in zip(live, fresh, strict=True):
         assert np.allclose(entry.enrichment.vector, enrichment.vector, atol=1e-2)
         assert np.allclose(entry.enrichment.passages, enrichment.passages, atol=1e-2)

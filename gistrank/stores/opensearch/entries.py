@@ -18,11 +18,12 @@ from pybase64 import b64decode, b64encode_as_string
 from pydantic_core import from_json
 
 from gistrank.dates import iso
-from gistrank.records import Enrichment, Entry, Json, Keyphrase, Vectors, Write
+from gistrank.records import Enrichment, Entry, Json, Vectors, Write
+from gistrank.stores.details import detailed_entry, details_of
 from gistrank.stores.opensearch.client import encode
 from gistrank.stores.protocol import Candidate
 
-ENTRY_FIELDS = "sender_versioned,version,source,details,card,facets,key_sentences"
+ENTRY_FIELDS = "sender_versioned,version,source,details,card,facets"
 _SHORT, _SHORT_SCALE = np.dtype("<i2"), 32767
 # A cosine ignores scale, and whole numbers are several times as quick to write and read as floats.
 _VECTOR_SCALE = 1e6
@@ -44,11 +45,6 @@ def to_document(entry: Entry, knn: bool) -> Json:
     if enrichment is None:
         return document
     keyphrases = enrichment.keyphrases
-    details = {
-        "fingerprint": entry.fingerprint,
-        "keyphrases": [keyphrase.to_json() for keyphrase in keyphrases],
-        "extra": enrichment.extra,
-    }
     source, card = json.dumps(write.source, ensure_ascii=False), _pack(entry, enrichment)
     document |= {
         "title": enrichment.title,
@@ -57,6 +53,7 @@ def to_document(entry: Entry, knn: bool) -> Json:
         "lang": enrichment.lang,
         "published": None if entry.published is None else iso(entry.published),
         "tags": list(entry.tags.values()),
+        "portal_tags": [tag._asdict() for tag in entry.portal_tags],
         "keyphrases": [keyphrase.text for keyphrase in keyphrases],
         "aliases": [a.text for keyphrase in keyphrases for a in keyphrase.aliases if a.kind != "similar"],
         "key_sentences": enrichment.key_sentences,
@@ -65,7 +62,7 @@ def to_document(entry: Entry, knn: bool) -> Json:
         "facets": {facet: list(values) for facet, values in entry.keywords.items()},
         "size": len(source) + len(card),
         "source": source,
-        "details": json.dumps(details, ensure_ascii=False),
+        "details": details_of(entry, enrichment),
         "card": card,
     }
     if knn:
@@ -80,19 +77,15 @@ def to_entry(id_: str, document: Json, dimension: int) -> Entry:
         return Entry(write)
     packed, (title, text, url, published, lang, tags, tokens) = _unpack(document["card"], dimension)
     rows = _vectors(packed, dimension)
-    details = json.loads(document["details"])
-    enrichment = Enrichment(
+    return detailed_entry(
+        *(write, document["details"], url, published, tags, document.get("facets", {})),
         title=title,
         text=text,
         lang=lang,
-        keyphrases=tuple(map(Keyphrase.from_json, details["keyphrases"])),
-        key_sentences=tuple(document.get("key_sentences", ())),
         tokens=tokens,
         vector=rows[0] if len(rows) else None,
         passages=rows[1:] if len(rows) > 1 else rows,
-        extra=details["extra"],
     )
-    return Entry(write, enrichment, details["fingerprint"], url, published, tags, document.get("facets", {}))
 
 
 def to_candidates(cards: Mapping[str, str], dimension: int, vector: "Vectors | None") -> dict[str, Candidate]:

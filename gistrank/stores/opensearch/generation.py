@@ -9,6 +9,7 @@ from typing import Any
 
 from gistrank.errors import GistrankError, StaleGenerationError, StoreError, UnavailableError
 from gistrank.records import Entry, Facet, Field, Json, Outcome, Vectors
+from gistrank.stores import format_one
 from gistrank.stores.opensearch import queries
 from gistrank.stores.opensearch.bulk import BulkWrite
 from gistrank.stores.opensearch.client import WRITE_SECONDS, Client, RefusedError, encode
@@ -42,6 +43,7 @@ class OpenSearchGeneration:
         shards: int,
         rules: RuleList,
         on_stale: Callable[[], None],
+        replicas_lag: bool,
     ) -> None:
         self.index = index
         self.record = record
@@ -49,6 +51,8 @@ class OpenSearchGeneration:
         # Unique to this generation, and removed when it is replaced: a stale writer cannot write.
         self.write_alias: str = meta["write_alias"]
         self._client, self._shards, self._rules, self._on_stale = client, shards, rules, on_stale
+        # Under segment replication a refresh reaches only the primaries.
+        self._freshest: Json = {"preference": "_primary"} if replicas_lag else {}
         self._revision = Recent(self._read_revision)
 
     def write(
@@ -74,16 +78,15 @@ class OpenSearchGeneration:
         self._revision.forget()
 
     def get(self, ids: Sequence[str]) -> dict[str, Entry]:
-        found = {}
-        for start in range(0, len(ids), _PAGE):
-            page = {"ids": list(ids[start : start + _PAGE])}
-            answer = self._request(
-                "POST", "_mget", page, _source_includes=ENTRY_FIELDS, timeout=WRITE_SECONDS
-            )
-            for hit in self._parts(answer["docs"]):
-                if hit["found"]:
-                    found[hit["_id"]] = to_entry(hit["_id"], hit["_source"], self.record.dimension)
-        return found
+        if self.record.format == 1:
+            hits = self._fetch(ids, format_one.OPENSEARCH_FIELDS)
+            return {hit["_id"]: format_one.opensearch_entry(hit["_id"], hit["_source"]) for hit in hits}
+        hits, dimension = self._fetch(ids, ENTRY_FIELDS), self.record.dimension
+        return {hit["_id"]: to_entry(hit["_id"], hit["_source"], dimension) for hit in hits}
+
+    def clock_versions(self, ids: Sequence[str]) -> dict[str, int]:
+        stored = {hit["_id"]: hit["_source"] for hit in self._fetch(ids, "version,sender_versioned")}
+        return {id_: found["version"] for id_, found in stored.items() if not found["sender_versioned"]}
 
     def checkpoint(self) -> int:
         """The lowest sequence number that some shard has not finished. Each shard counts its own writes."""
@@ -126,7 +129,9 @@ class OpenSearchGeneration:
                 f"semantic search needs OpenSearch's k-NN plugin, which {self._client.server} lacked when "
                 "the index was made; install it and run `gistrank reindex`, or search in another mode"
             )
-        return _semantic(self._search(queries.vector_search(vector, filters, limit, floor))["hits"])
+        return _semantic(
+            self._search(queries.vector_search(vector, filters, limit, floor, self._client.dialect))["hits"]
+        )
 
     def candidates(self, ids: Sequence[str], vector: "Vectors | None" = None) -> dict[str, Candidate]:
         answers = []
@@ -144,7 +149,9 @@ class OpenSearchGeneration:
         if query is not None:
             searches["lexical"] = queries.lexical_search(query, filters, size) | queries.CARDS
         if vector is not None and self.has_vector_search:
-            searches["semantic"] = queries.vector_search(vector, filters, size, floor) | queries.CARDS
+            searches["semantic"] = (
+                queries.vector_search(vector, filters, size, floor, self._client.dialect) | queries.CARDS
+            )
         answers = self._search_all(searches)
         return Pool(
             _lexical(answers["lexical"]["hits"]) if "lexical" in answers else Ranked(),
@@ -200,6 +207,14 @@ class OpenSearchGeneration:
         counting = FacetCount(self._search, f"facets.{name}", self._shards, max(min_count, 1), limit)
         return counting.among(queries.selection(query, filters), prefixes, values)
 
+    def _fetch(self, ids: Sequence[str], fields: str) -> Iterator[Json]:
+        for start in range(0, len(ids), _PAGE):
+            page = {"ids": list(ids[start : start + _PAGE])}
+            answer = self._request(
+                "POST", "_mget", page, _source_includes=fields, timeout=WRITE_SECONDS, **self._freshest
+            )
+            yield from (hit for hit in self._parts(answer["docs"]) if hit["found"])
+
     @cached_property
     def _routings(self) -> list[str]:
         """A routing value that leads to each shard."""
@@ -229,7 +244,7 @@ class OpenSearchGeneration:
     def _options(self, scored: bool) -> Json:
         # By default each shard scores by its own statistics, and one that fails is left out in silence.
         whole = {"search_type": "dfs_query_then_fetch"} if scored and self._shards > 1 else {}
-        return whole | {"allow_partial_search_results": "false"}
+        return whole | self._freshest | {"allow_partial_search_results": "false"}
 
     def _search(self, search: Json, scored: bool = False) -> Any:
         return self._request("POST", "_search", search, **self._options(scored))

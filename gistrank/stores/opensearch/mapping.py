@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from gistrank.records import FACETS, FIELDS, Json
 from gistrank.settings import Settings
+from gistrank.stores.opensearch.dialect import Dialect
 from gistrank.stores.protocol import IndexRecord
 
 LIVE: Json = {"term": {"deleted": False}}
@@ -22,6 +23,9 @@ _PROPERTIES: Json = {
     "lang": _KEYWORD,
     "published": {"type": "date"},
     "tags": _KEYWORD,
+    "portal_tags": {
+        "properties": dict.fromkeys(("label", "slug", "origin"), _KEYWORD) | {"confidence": {"type": "float"}}
+    },
     "keyphrases": _KEYWORD,
     "aliases": _KEYWORD,
     "key_sentences": {"type": "text", "index": False},
@@ -38,8 +42,10 @@ _PROPERTIES: Json = {
 }
 
 
-def generation_definition(record: IndexRecord, settings: Settings, write_alias: str, knn: bool) -> Json:
-    passages = {"type": "nested", "properties": {"vector": _vector(record.dimension)}}
+def generation_definition(
+    record: IndexRecord, settings: Settings, write_alias: str, knn: bool, dialect: Dialect
+) -> Json:
+    passages = {"type": "nested", "properties": {"vector": dialect.vector_mapping(record.dimension)}}
     return {
         "settings": {
             "number_of_shards": settings.shards,
@@ -48,7 +54,7 @@ def generation_definition(record: IndexRecord, settings: Settings, write_alias: 
             "mapping.nested_objects.limit": 1_000_000,
             "max_terms_count": 10_000_000,
             "max_regex_length": 1_000_000,
-            **({"knn": True} if knn else {}),
+            **(dialect.knn_settings if knn else {}),
         },
         "mappings": {
             "dynamic": "strict",
@@ -75,9 +81,3 @@ def _replicas(settings: Settings) -> Json:
     if settings.replicas is None:
         return {"auto_expand_replicas": "0-1"}
     return {"number_of_replicas": settings.replicas}
-
-
-def _vector(dimension: int) -> Json:
-    # Lucene's engine filters during the search, and needs no native library.
-    method = {"name": "hnsw", "engine": "lucene"}
-    return {"type": "knn_vector", "dimension": dimension, "space_type": "cosinesimil", "method": method}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from gistrank.records import Field, Json, Vectors
+from gistrank.stores.opensearch.dialect import Dialect
 from gistrank.stores.opensearch.entries import whole_numbers
 from gistrank.stores.opensearch.mapping import LIVE
 from gistrank.stores.protocol import MAX_DEPTH, Filters, Phrase, TermQuery
@@ -12,7 +13,7 @@ _NOTHING: Json = {"match_none": {}}
 _MAX_CLAUSES = 1000  # a server takes 1,024 by default; the rest are for what a search adds
 _MIN_NEIGHBOURS = 100  # HNSW explores as many nodes as it is asked for, and asked for few it misses some
 _PHRASE_FIELDS: tuple[Field, ...] = ("text", "title")
-_SCORED_FIRST: tuple[Field, ...] = (*_PHRASE_FIELDS, "keyphrases", "aliases", "similar")
+_SCORED_FIRST: tuple[Field, ...] = (*_PHRASE_FIELDS, "keyphrases", "aliases", "similar", "aside")
 
 # A hit's id comes with its sort values, so that the server reads no stored field.
 _BARE: Json = {"stored_fields": "_none_"}
@@ -29,12 +30,12 @@ def lexical_search(query: TermQuery | None, filters: Filters, limit: int, newest
     }
 
 
-def vector_search(vector: Vectors, filters: Filters, limit: int, floor: float) -> Json:
+def vector_search(vector: Vectors, filters: Filters, limit: int, floor: float, dialect: Dialect) -> Json:
     size = min(limit, MAX_DEPTH)
-    knn: Json = {"vector": whole_numbers(vector), "k": max(size, _MIN_NEIGHBOURS)}
-    if clauses := _filter_clauses(filters):
-        knn["filter"] = {"bool": {"filter": clauses}}  # beside the clause, it would only thin out the k found
-    nested = {"path": "passages", "score_mode": "max", "query": {"knn": {"passages.vector": knn}}}
+    # Beside the clause, a filter would only thin out the k found.
+    among = {"bool": {"filter": clauses}} if (clauses := _filter_clauses(filters)) else None
+    knn = dialect.knn_query("passages.vector", whole_numbers(vector), max(size, _MIN_NEIGHBOURS), among)
+    nested = {"path": "passages", "score_mode": "max", "query": knn}
     return _BARE | {
         "query": {"nested": nested} if vector.any() else _NOTHING,
         "size": size,

@@ -13,12 +13,15 @@ from gistrank.stores.opensearch.health import check_health
 from gistrank.stores.opensearch.mapping import generation_definition, public_alias
 from gistrank.stores.opensearch.recent import Recent
 from gistrank.stores.opensearch.rules import RuleList
-from gistrank.stores.protocol import Generation, IndexRecord
+from gistrank.stores.opensearch.shelf import OpenSearchShelf
+from gistrank.stores.protocol import Generation, IndexRecord, Shelf
 
-_DESCRIPTION = "*.mappings._meta,*.settings.index.number_of_shards"
+_DESCRIPTION = "*.mappings._meta,*.settings.index.number_of_shards,*.settings.index.replication"
 
 
 class OpenSearchStore:
+    is_remote = True
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._client = Client(settings)
@@ -26,6 +29,7 @@ class OpenSearchStore:
         self.location = f"{self._client.server}/{self.name}"
         self._stem = self.name + SEPARATOR
         self._opened: dict[str, OpenSearchGeneration] = {}  # by write alias
+        self._shelves: dict[str, Shelf] = {}
         self._live = Recent(self._read_live)
         self._rules = RuleList(self._client, f"{self._stem}rules", settings)
 
@@ -79,11 +83,15 @@ class OpenSearchStore:
     def add_rule(self, rule: Json) -> None:
         self._rules.append(rule)
 
+    def shelf(self, name: str) -> Shelf:
+        if name not in self._shelves:
+            self._shelves[name] = OpenSearchShelf(self._client, f"{self._stem}rules", name, self._settings)
+        return self._shelves[name]
+
     def health(self) -> list[tuple[str, bool, str]]:
         return check_health(self._client, f"{self._stem}*")
 
     def cluster_id(self) -> str | None:
-        """The same under each of the cluster's addresses. None if it is hidden, or has not formed yet."""
         uuid = self._client.about(timeout=3).get("cluster_uuid")
         return None if uuid == "_na_" else uuid
 
@@ -92,7 +100,7 @@ class OpenSearchStore:
 
     def _create(self, index: str, record: IndexRecord, knn: bool) -> None:
         write_alias = f"{self._stem}write-{os.urandom(6).hex()}"
-        definition = generation_definition(record, self._settings, write_alias, knn)
+        definition = generation_definition(record, self._settings, write_alias, knn, self._client.dialect)
         if record.generation == 1:
             definition["aliases"][self.name] = public_alias()
         self._client.create_index(index, definition)
@@ -123,10 +131,14 @@ class OpenSearchStore:
         record = IndexRecord.from_stored(meta["record"], self.location)
         if opened := self._opened.get(meta["write_alias"]):
             return opened
-        shards = int(description["settings"]["index"]["number_of_shards"])
+        settings = description["settings"]["index"]
+        shards, lagging = (
+            int(settings["number_of_shards"]),
+            settings.get("replication") == {"type": "SEGMENT"},
+        )
         self._client.await_shards(index, shards)
         generation = OpenSearchGeneration(
-            self._client, index, record, meta, shards, self._rules, self._live.forget
+            self._client, index, record, meta, shards, self._rules, self._live.forget, lagging
         )
         return self._opened.setdefault(generation.write_alias, generation)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from gistrank.errors import StaleGenerationError
 from gistrank.records import FIELDS, Entry, Facet, Field, Outcome, Vectors
+from gistrank.stores import format_one
 from gistrank.stores.protocol import (
     NO_FILTERS,
     Candidate,
@@ -66,6 +67,12 @@ class SqliteGeneration:
             return {
                 e.write.id: e for page in pages for e in self._entries(db, f"id IN ({marks(page)})", page)
             }
+
+    def clock_versions(self, ids: Sequence[str]) -> dict[str, int]:
+        sql = f"""SELECT id, version FROM entries_{self._g}
+            WHERE id IN (SELECT value FROM json_each(?)) AND NOT sender_versioned"""
+        with self._database.connection() as db:
+            return dict(db.execute(sql, [json.dumps(list(ids))]))
 
     def checkpoint(self) -> int:
         with self._database.connection() as db:
@@ -182,6 +189,8 @@ class SqliteGeneration:
         return int(db.execute(f"SELECT coalesce(max(change), 0) FROM entries_{self._g}").fetchone()[0])
 
     def _entries(self, db: Connection, clause: str, arguments: list[Any]) -> list[Entry]:
+        if self.record.format == 1:
+            return format_one.sqlite_entries(db, self._g, clause, arguments)
         return read_entries(db, self._g, self.record.dimension, clause, arguments)
 
     def _count_term(self, term: str, revision: int) -> dict[str, int]:

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from gistrank.records import FIELDS, Enrichment, Entry, Facet, Keyphrase, Outcome, Vectors, Write
+from gistrank.records import FIELDS, Enrichment, Entry, Facet, Outcome, Vectors, Write
+from gistrank.stores.details import detailed_entry, details_of
 from gistrank.stores.sqlite.database import marks
 from gistrank.stores.sqlite.schema import TOKEN_COLUMNS
 
@@ -47,19 +48,27 @@ class StoredTags(Mapping[str, str]):
 
 def write_entry(db: Connection, g: int, entry: Entry, change: int, rewrite: bool) -> Outcome:
     write = entry.write
-    found = db.execute(f"SELECT version, doc, live, fingerprint FROM entries_{g} WHERE id = ?", [write.id])
-    version, doc, existed, fingerprint = found.fetchone() or (-1, 0, False, "")
-    if version > write.version or (version == write.version and not rewrite):
+    sql = f"SELECT version, sender_versioned, doc, live, fingerprint FROM entries_{g} WHERE id = ?"
+    version, by_sender, doc, existed, fingerprint = db.execute(sql, [write.id]).fetchone() or (
+        -1,
+        0,
+        0,
+        0,
+        "",
+    )
+    outdated = version > write.version or (version == write.version and not rewrite)
+    if outdated and (existed or by_sender or not write.sender_versioned):
         return Outcome(write.id, "superseded", existed=bool(existed))
-    if entry.fingerprint and entry.fingerprint == fingerprint and not rewrite:
-        db.execute(f"UPDATE sources_{g} SET source = ? WHERE doc = ?", [_json(write.source), doc])
-    else:
+    enrichment = entry.enrichment
+    if not (enrichment and entry.fingerprint == fingerprint != "" and _has_terms(db, g, doc, enrichment)):
         if existed:
             _remove_content(db, g, doc)
         doc = change
-        if entry.enrichment:
-            _add_content(db, g, doc, entry, entry.enrichment)
-    live = entry.enrichment is not None
+        if enrichment:
+            _add_content(db, g, doc, entry, enrichment)
+    live = enrichment is not None
+    if enrichment:
+        _describe(db, g, doc, entry, enrichment)
     row = (
         write.id,
         write.version,
@@ -77,7 +86,7 @@ def write_entry(db: Connection, g: int, entry: Entry, change: int, rewrite: bool
 
 def read_entries(db: Connection, g: int, dimension: int, clause: str, arguments: list[Any]) -> list[Entry]:
     rows = db.execute(
-        f"""SELECT doc, id, version, sender_versioned, source, details, fingerprint, published, url, tags,
+        f"""SELECT doc, id, version, sender_versioned, source, details, published, url, tags,
             lang, title, text, vector, vectors, {TOKEN_COLUMNS}
             FROM entries_{g} LEFT JOIN sources_{g} USING (doc)
             LEFT JOIN content_{g} USING (doc) LEFT JOIN passages_{g} USING (doc) WHERE {clause}""",
@@ -91,23 +100,24 @@ def _entry(db: Connection, g: int, dimension: int, row: tuple[Any, ...]) -> Entr
     write = Write(id_, version, bool(sender_versioned), source and json.loads(source))
     if source is None:
         return Entry(write)
-    fingerprint, published, url, tags, lang, title, text, vector, passages, *tokens = content
-    details = json.loads(details)
-    enrichment = Enrichment(
-        title=title,
-        text=text,
-        lang=lang,
-        keyphrases=tuple(map(Keyphrase.from_json, details["keyphrases"])),
-        key_sentences=tuple(details["key_sentences"]),
-        tokens=dict(zip(FIELDS, tokens, strict=True)),
-        vector=to_vector(vector),
-        passages=np.frombuffer(passages, "<f4").reshape(-1, dimension),
-        extra=details["extra"],
-    )
+    published, url, tags, lang, title, text, vector, passages, *tokens = content
     keywords: dict[Facet, list[str]] = defaultdict(list)
     for facet, value in db.execute(f"SELECT facet, value FROM keywords_{g} WHERE doc = ?", [doc]):
         keywords[facet].append(value)
-    return Entry(write, enrichment, fingerprint, url, published, json.loads(tags), dict(keywords))
+    return detailed_entry(
+        *(write, details, url, published, json.loads(tags), dict(keywords)),
+        title=title,
+        text=text,
+        lang=lang,
+        tokens=dict(zip(FIELDS, tokens, strict=True)),
+        vector=to_vector(vector),
+        passages=np.frombuffer(passages, "<f4").reshape(-1, dimension),
+    )
+
+
+def _has_terms(db: Connection, g: int, doc: int, enrichment: Enrichment) -> bool:
+    stored = db.execute(f"SELECT {TOKEN_COLUMNS} FROM content_{g} WHERE doc = ?", [doc]).fetchone()
+    return bool(stored == tuple(enrichment.tokens.get(field, "") for field in FIELDS))
 
 
 def _add_content(db: Connection, g: int, doc: int, entry: Entry, enrichment: Enrichment) -> None:
@@ -115,20 +125,26 @@ def _add_content(db: Connection, g: int, doc: int, entry: Entry, enrichment: Enr
     vector = None if enrichment.vector is None else _blob(enrichment.vector)
     tags = _json(dict(entry.tags))
     content = (doc, enrichment.lang, entry.url, tags, vector, *tokens, enrichment.title, enrichment.text)
-    details = {
-        "keyphrases": [keyphrase.to_json() for keyphrase in enrichment.keyphrases],
-        "key_sentences": enrichment.key_sentences,
-        "extra": enrichment.extra,
-    }
-    keywords = [(facet, value, doc) for facet, values in entry.keywords.items() for value in values]
     db.execute(f"INSERT INTO content_{g} VALUES ({marks(content)})", content)
-    db.execute(f"INSERT INTO sources_{g} VALUES (?, ?, ?)", (doc, _json(entry.write.source), _json(details)))
     db.execute(f"INSERT INTO passages_{g} VALUES (?, ?)", (doc, _blob(enrichment.passages)))
-    db.executemany(f"INSERT OR IGNORE INTO keywords_{g} VALUES (?, ?, ?)", keywords)
     db.execute(
         f"INSERT INTO postings_{g} (rowid, {TOKEN_COLUMNS}) VALUES (?, {marks(tokens)})", (doc, *tokens)
     )
     _count_lengths(db, g, tokens, +1)
+
+
+def _describe(db: Connection, g: int, doc: int, entry: Entry, enrichment: Enrichment) -> None:
+    """Write all that can change while the terms and vectors stay: the source, the tags and the keywords."""
+    source, tags = _json(entry.write.source), _json(dict(entry.tags))
+    db.execute(f"REPLACE INTO sources_{g} VALUES (?, ?, ?)", (doc, source, details_of(entry, enrichment)))
+    db.execute(
+        f"UPDATE content_{g} SET (tags, url) = (?1, ?2) WHERE doc = ?3 AND (tags, url) IS NOT (?1, ?2)",
+        (tags, entry.url, doc),
+    )
+    old = set(db.execute(f"SELECT facet, value, doc FROM keywords_{g} WHERE doc = ?", [doc]))
+    new = {(facet, value, doc) for facet, values in entry.keywords.items() for value in values}
+    db.executemany(f"DELETE FROM keywords_{g} WHERE (facet, value, doc) = (?, ?, ?)", old - new)
+    db.executemany(f"INSERT INTO keywords_{g} VALUES (?, ?, ?)", new - old)
 
 
 def _remove_content(db: Connection, g: int, doc: int) -> None:

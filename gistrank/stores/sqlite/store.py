@@ -8,13 +8,16 @@ from typing import Any
 
 from gistrank.errors import StoreError, UnavailableError
 from gistrank.records import Json
-from gistrank.stores.protocol import Generation, IndexRecord
+from gistrank.stores.protocol import Generation, IndexRecord, Shelf
 from gistrank.stores.sqlite import schema
 from gistrank.stores.sqlite.database import BUSY_SECONDS, Database
 from gistrank.stores.sqlite.generation import SqliteGeneration
+from gistrank.stores.sqlite.shelf import SqliteShelf
 
 
 class SqliteStore:
+    is_remote = False
+
     def __init__(self, path: str) -> None:
         self._path = Path(path).expanduser().resolve()
         self._database = Database(self._path)
@@ -59,8 +62,8 @@ class SqliteStore:
         with self._database.transaction(write=True) as db:
             if db.execute("DELETE FROM generations WHERE number = ? AND NOT live", [number]).rowcount:
                 for table in schema.TABLES:
-                    db.execute(f"DROP TABLE {table}_{number}")
-        self._opened.pop(json.dumps(asdict(generation.record)), None)
+                    db.execute(f"DROP TABLE IF EXISTS {table}_{number}")
+        self._opened = {text: kept for text, kept in self._opened.items() if kept is not generation}
 
     def rules(self) -> list[Json]:
         return [json.loads(rule) for rule in self._select("SELECT rule FROM rules ORDER BY number")]
@@ -68,6 +71,12 @@ class SqliteStore:
     def add_rule(self, rule: Json) -> None:
         with self._database.transaction(write=True) as db:
             db.execute("INSERT INTO rules (rule) VALUES (?)", [json.dumps(rule)])
+
+    def shelf(self, name: str) -> Shelf:
+        return SqliteShelf(self._database, name)
+
+    def cluster_id(self) -> None:
+        return None
 
     def health(self) -> list[tuple[str, bool, str]]:
         findings = self._select("PRAGMA quick_check")

@@ -11,7 +11,6 @@ from gistrank.dates import iso
 from gistrank.errors import InputError, NotFoundError
 from gistrank.ingest.accepting import Accepted, accept, accept_delete
 from gistrank.ingest.report import Report
-from gistrank.ingest.writer import following
 from gistrank.records import Json, Rejection, Status, Write
 from gistrank.web import schemas
 from gistrank.web.bulk import overruled
@@ -83,7 +82,7 @@ def get_enrichment(id: Id, service: TheService) -> Reply:
     entry, vocabulary = service.index.entry(id), service.index.vocabulary
     if not entry or not (made := entry.enrichment):
         raise _missing(id)
-    keyphrases = following(lambda: vocabulary.keyphrases(made.keyphrases, made.lang))
+    keyphrases = vocabulary.keyphrases(made.keyphrases, made.lang)
     return Reply(
         {
             "id": id,
@@ -93,7 +92,7 @@ def get_enrichment(id: Id, service: TheService) -> Reply:
             "lang": made.lang,
             "url": entry.url,
             "published": None if entry.published is None else iso(entry.published),
-            "tags": following(lambda: vocabulary.labels(entry.tags)),
+            "tags": vocabulary.labels(entry.tags),
             "keyphrases": [keyphrase.to_json() for keyphrase in keyphrases],
             "key_sentences": made.key_sentences,
         }
@@ -103,7 +102,7 @@ def get_enrichment(id: Id, service: TheService) -> Reply:
 @router.get(_DOCUMENT, response_model=schemas.Document)
 def get_document(id: Id, service: TheService) -> Reply:
     """A document as it came in, with its `keyphrases`."""
-    if not (document := following(lambda: service.index.get(id))):
+    if not (document := service.index.get(id)):
         raise _missing(id)
     return Reply(document)
 
@@ -152,7 +151,12 @@ def _write(service: Service, write: Write) -> Reply:
     (outcome,) = service.apply([write])
     if refusal := overruled(write, outcome):
         raise refusal
-    written = {"id": write.id, "status": outcome.status, "version": write.version, "existed": outcome.existed}
+    written = {
+        "id": write.id,
+        "status": outcome.status,
+        "version": outcome.version,
+        "existed": outcome.existed,
+    }
     return Reply(written, 201 if outcome.status == "indexed" and not outcome.existed else 200)
 
 

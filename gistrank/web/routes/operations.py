@@ -16,7 +16,6 @@ from gistrank.errors import GistrankError, NotFoundError
 from gistrank.ranking.scorers.registry import scorer_names
 from gistrank.records import Json
 from gistrank.search.request import DEFAULT_SCORER
-from gistrank.tagging.settings import EnrichmentSettings
 from gistrank.web.parsing import parse_model
 from gistrank.web.replies import Refusal, Reply
 from gistrank.web.schemas import json_body
@@ -85,7 +84,7 @@ class Retried(BaseModel):
 @router.get("/healthz", response_model=Health)
 async def health(service: TheService) -> Reply:
     """Whether the store answers, and under `--queue` the broker. It needs no key, so it names no address."""
-    await _probe(service, "store", lambda: service.live(["healthz"]))
+    await _probe(service, "store", lambda: service.index.existing(["healthz"]))
     if service.queue:
         await _probe(service, "broker", service.queue.ping)
     return Reply({"status": "ok"})
@@ -96,7 +95,7 @@ async def metrics(service: TheService) -> Response:
     """In Prometheus's text format. It answers even while the store or the broker is down."""
     documents = backlog = failed = math.nan
     with suppress(Refusal):
-        documents = await _probe(service, "store", service.count)
+        documents = await _probe(service, "store", lambda: service.index.count())
     if service.queue:
         with suppress(Refusal):
             queued = await _probe(service, "broker", service.queue.status)
@@ -110,15 +109,16 @@ async def metrics(service: TheService) -> Response:
 @router.get("/status", response_model=Status)
 def status(service: TheService) -> Reply:
     """What is served, and its defaults."""
+    settings = service.index.settings_in_force()
     return Reply(
         Status(
             index=service.name,
-            documents=service.count(),
-            model=service.model,
+            documents=service.index.count(),
+            model=str(settings.model),
             scorers=scorer_names(),
             scorer=DEFAULT_SCORER,
-            search_diversity=service.index.searcher.settings.search_diversity,
-            keyphrase_diversity=EnrichmentSettings.load().keyphrase_diversity,
+            search_diversity=settings.search_diversity,
+            keyphrase_diversity=settings.keyphrase_diversity,
             queue=service.queue is not None,
         )
     )

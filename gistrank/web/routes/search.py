@@ -6,9 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from gistrank.evaluation.comparison import DEFAULT_RANKERS, compare
-from gistrank.ingest.writer import following
-from gistrank.search.filters import store_filters
-from gistrank.search.request import DEFAULT_SCORER, SearchRequest
+from gistrank.search.request import DEFAULT_SCORER
 from gistrank.web.replies import Reply
 from gistrank.web.schemas import Hit, Page
 from gistrank.web.service import TheService
@@ -35,7 +33,10 @@ class Search(BaseModel):
     explain: bool = False
 
     def options(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"q", "tag", "filter", "since", "until", "ranker"})
+        return self.model_dump(exclude={"q", "tag", "filter", "ranker"}) | {
+            "tags": self.tag,
+            "filters": self.filter,
+        }
 
 
 class Compare(Search):
@@ -64,20 +65,16 @@ class Comparison(BaseModel):
 @router.get("/search", response_model=Page)
 def search(asked: Annotated[Search, Query()], service: TheService) -> Reply:
     """Hits that cover what the query may mean."""
-    page = service.index.search(
-        asked.q, tags=asked.tag, filters=asked.filter, since=asked.since, until=asked.until, **asked.options()
-    )
-    return Reply(page.to_json())
+    return Reply(service.index.search(asked.q, **asked.options()).to_json())
 
 
 @router.get("/compare", response_model=Comparison)
 def compare_rankers(asked: Annotated[Compare, Query()], service: TheService) -> Reply:
     """Rankers side by side, with each hit's movement."""
-    index = service.index
-
-    def attempt() -> Reply:
-        filters = store_filters(index.vocabulary, asked.tag, asked.filter, asked.since, asked.until)
-        request = SearchRequest(asked.q, filters=filters, **asked.options())
-        return Reply(compare(index.searcher, request, asked.ranker).to_json())
-
-    return following(attempt)
+    return Reply(
+        service.index.searching(
+            lambda searcher: compare(
+                searcher, searcher.request(asked.q, **asked.options()), asked.ranker
+            ).to_json()
+        )
+    )

@@ -95,7 +95,8 @@ def _bulk(service: Service, body: bytes, defaults: Json) -> Reply:
     for action in bulk.actions(body):
         items.append(bulk.read_item(action, defaults, is_ours, service.limits))
         check_count(len(items), service.settings.max_request_documents)
-    bulk.refuse_existing(items, service.live([item.id for item in items if item.only_new]))
+    created = [item.id for item in items if item.only_new]
+    bulk.refuse_existing(items, service.index.existing(created) if created else set())
     writes, job = [item.write for item in items if item.write], {}
     if writes and service.queue:
         job = {"job": service.enqueue([Accepted(write.id, write) for write in writes])}

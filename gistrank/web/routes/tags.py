@@ -8,7 +8,6 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
-from gistrank.ingest.writer import following
 from gistrank.vocabulary import view
 from gistrank.web.parsing import parse_model
 from gistrank.web.replies import Reply
@@ -68,13 +67,13 @@ def list_tags(
 ) -> Reply:
     """The published tags, commonest first."""
     vocabulary = service.index.vocabulary
-    return _listed(lambda: vocabulary.blocked()[:top] if blocked else vocabulary.tags(min_count, top))
+    return _listed(vocabulary.blocked()[:top] if blocked else vocabulary.tags(min_count, top))
 
 
 @router.get("/suggest", response_model=Tags)
 def complete_tag(service: TheService, q: Annotated[str, Query(max_length=200)], top: Top = 10) -> Reply:
     """Published tags that start as typed."""
-    return _listed(lambda: service.index.vocabulary.complete(q, top))
+    return _listed(service.index.vocabulary.complete(q, top))
 
 
 @router.get(
@@ -85,11 +84,11 @@ def complete_tag(service: TheService, q: Annotated[str, Query(max_length=200)], 
 def get_tag(slug: Slug, request: Request, service: TheService, top: Top = 10) -> Response:
     """One tag, with its related tags."""
     vocabulary = service.index.vocabulary
-    tag = following(lambda: vocabulary.get(slug))
+    tag = vocabulary.get(slug)
     if tag.slug != slug:
         query = f"?{request.query_params}" if request.query_params else ""
         return RedirectResponse(f"/tags/{quote(tag.slug, safe='')}{query}", 301)
-    related = following(lambda: vocabulary.related(slug, top))
+    related = vocabulary.related(slug, top)
     return Reply(tag.to_json() | {"related": [other.to_json() for other in related]})
 
 
@@ -132,7 +131,7 @@ async def unblock(slug: Slug, request: Request, service: TheService) -> Reply:
 @router.get("/vocabulary/suggestions", response_model=Suggestions)
 def suggest_merges(service: TheService, top: Top = 20) -> Reply:
     """Merges to consider: tags that the model finds similar."""
-    suggestions = following(lambda: service.index.vocabulary.suggestions(top))
+    suggestions = service.index.vocabulary.suggestions(top)
     return Reply({"suggestions": [suggestion.to_json() for suggestion in suggestions]})
 
 
@@ -148,8 +147,8 @@ async def undo(id: str, request: Request, service: TheService) -> Reply:
     return await service.writes.run(request, lambda _: Reply(service.index.vocabulary.undo(id)))
 
 
-def _listed(find: Callable[[], Iterable[view.Tag]]) -> Reply:
-    return Reply({"tags": [tag.to_json() for tag in following(find)]})
+def _listed(tags: Iterable[view.Tag]) -> Reply:
+    return Reply({"tags": [tag.to_json() for tag in tags]})
 
 
 async def _edit(request: Request, service: Service, edit: Callable[[bytes], view.Tag]) -> Reply:

@@ -6,14 +6,13 @@ from typing import Literal
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from gistrank.documents import Document, check_source
+from gistrank.configuration import Configuration
+from gistrank.documents import check_source, parse
 from gistrank.errors import InputError
-from gistrank.ingest.api import tag_documents
+from gistrank.ingest.api import enrich_under
 from gistrank.records import Json
 from gistrank.search.rerank import rerank
 from gistrank.tagging.settings import Method
-from gistrank.text.languages import language_of
-from gistrank.web.occurrences import occurrences
 from gistrank.web.parsing import parse_model
 from gistrank.web.replies import Reply
 from gistrank.web.schemas import Keyphrase, json_body
@@ -32,12 +31,13 @@ class Text(BaseModel):
     method: Method | None = None
     lang: str | None = None
     format: Literal["text", "html", "markdown"] | None = None
-    spans: bool = Field(False, description="Also tell where each keyphrase stands in `text`.")
+    spans: bool = Field(False, description="Also tell where each keyphrase stands in the reply's `text`.")
 
 
 class Keyphrases(BaseModel):
     keyphrases: list[Keyphrase]
     lang: str | None = Field(None, description="With `spans`: the language that the text was read in.")
+    text: str | None = Field(None, description="With `spans`: the text without its markup.")
 
 
 class Hits(BaseModel):
@@ -66,8 +66,17 @@ async def keyphrases(request: Request, service: TheService) -> Reply:
 
     def work(body: bytes) -> Reply:
         asked = parse_model(Text, body)
-        check_source({"title": asked.title, "text": asked.text}, service.limits)
-        return Reply(service.cores.run([partial(_tag, asked, service.model)], len(body))[0])
+        document = parse(
+            check_source(asked.model_dump(include={"title", "text", "lang", "format"}), service.limits)
+        )
+        settings = service.index.settings_in_force().updated(
+            keyphrase_count=asked.top, keyphrase_diversity=asked.diversity, keyphrase_method=asked.method
+        )
+        [[made]] = service.run(partial(enrich_under, settings, only="keyphrases"), [[document]], len(body))
+        if isinstance(made, InputError):
+            raise made
+        found = [one.to_json() | ({"spans": one.spans} if asked.spans else {}) for one in made.keyphrases]
+        return Reply({"keyphrases": found} | ({"lang": made.lang, "text": made.text} if asked.spans else {}))
 
     return await service.texts.run(request, work)
 
@@ -78,23 +87,11 @@ async def rerank_hits(request: Request, service: TheService) -> Reply:
 
     def work(body: bytes) -> Reply:
         asked = parse_model(Hits, body)
-        job = partial(rerank, model=service.model, **dict(asked))
-        return Reply({"query": asked.query, "hits": service.cores.run([job], len(body))[0]})
+        job = partial(_rerank, service.index.settings_in_force())
+        return Reply({"query": asked.query, "hits": service.run(job, [dict(asked)], len(body))[0]})
 
     return await service.texts.run(request, work)
 
 
-def _tag(asked: Text, model: str) -> Json:
-    document = Document(title=asked.title or "", text=asked.text, lang=asked.lang, format=asked.format)
-    (found,) = tag_documents(
-        [document], top=asked.top, diversity=asked.diversity, method=asked.method, model=model
-    )
-    if isinstance(found, InputError):
-        raise found
-    shown = [keyphrase.to_json() for keyphrase in found]
-    if not asked.spans:
-        return {"keyphrases": shown}
-    lang = language_of(f"{document.title}\n{document.text}", document.lang)
-    for keyphrase, spans in zip(shown, occurrences(asked.text, lang, found), strict=True):
-        keyphrase["spans"] = spans
-    return {"keyphrases": shown, "lang": lang}
+def _rerank(settings: Configuration, asked: Json) -> list[Json]:
+    return rerank(**asked, settings=settings)

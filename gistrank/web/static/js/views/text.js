@@ -72,13 +72,13 @@ export function textView(root, status) {
     };
     show(async () =>
       text.trim()
-        ? tagged(text, await send("POST", "/keyphrases", asked))
+        ? tagged(await send("POST", "/keyphrases", asked))
         : empty("See how a text gets its tags", "Nothing that you paste is stored."),
     );
   };
 }
 
-function tagged(text, { keyphrases, lang }) {
+function tagged({ text, keyphrases, lang }) {
   if (!keyphrases.length) return empty("No keyphrases", "The text names nothing that would make a tag.");
   const mark = (piece, place) =>
     h(`mark.colour-${place % COLOURS}`, { title: keyphrases[place].text }, piece);

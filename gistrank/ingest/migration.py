@@ -1,0 +1,46 @@
+"""What an index of an earlier version needs, besides being enriched again."""
+
+import hashlib
+import json
+
+from gistrank.configuration import Configuration
+from gistrank.documents import content_hash
+from gistrank.errors import MismatchError
+from gistrank.stores.protocol import Generation
+
+# The settings that format 1 hashed into each document's fingerprint, in their order, with its defaults.
+_FORMAT_ONE_SETTINGS = {
+    "processors": ["vectors", "keyphrases", "sentences"],
+    "keyphrase_method": "attention",
+    "keyphrase_count": 10,
+    "keyphrase_diversity": 0.35,
+    "alias_threshold": 0.8,
+    "use_filtered": True,
+    "sentence_count": 3,
+    "sentence_diversity": 0.3,
+}
+
+
+def check_settings(old: Generation, settings: Configuration, location: str) -> None:
+    """Format 1 recorded no settings. Under others than its own, a redacting processor could be lost."""
+    given = {name: value for name, value in settings.given().items() if name in _FORMAT_ONE_SETTINGS}
+    signature = _digest(
+        "1 " + json.dumps(_FORMAT_ONE_SETTINGS | given, ensure_ascii=False, separators=(",", ":")), 8
+    )
+    documents, others, example = 0, 0, ""
+    for entry in old.scan():
+        if source := entry.write.source:
+            documents += 1
+            if entry.fingerprint != _digest(f"{content_hash(source)} {signature}", 16):
+                others, example = others + 1, example or entry.write.id
+    if others:
+        raise MismatchError(
+            f"{others:,} of the {documents:,} documents of {location}, such as {example!r}, were enriched "
+            "under other settings than those given now, and its format does not say which. Run this again "
+            "with the GISTRANK_PROCESSORS and the other tagging settings that their ingest had, or add "
+            "--force to use the present ones for all. Nothing was changed"
+        )
+
+
+def _digest(text: str, size: int) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=size).hexdigest()
