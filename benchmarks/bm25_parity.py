@@ -8,10 +8,11 @@ import numpy as np
 
 from benchmarks import harness
 from gistrank.index import Index
-from gistrank.ranking.lexical import LexicalScores, columns_of
 from gistrank.ranking.query import Query
 from gistrank.ranking.scorers.bm25 import Bm25
+from gistrank.ranking.scoring import Words
 from gistrank.ranking.settings import FIELD_WEIGHTS
+from gistrank.ranking.stages import rank
 from gistrank.stores.protocol import NO_FILTERS, Generation, TermQuery
 from gistrank.text.analysis import analyze
 from scripts.servers import OpenSearch
@@ -25,9 +26,9 @@ def bm25_scores(
     """Our scores and the server's, for the server's first 100 hits."""
     phrases, fields = tuple((term,) for term in terms), list(weights)
     pool = generation.pool(TermQuery(phrases, weights), None, NO_FILTERS, 100, floor=0)
-    columns = columns_of([pool.candidates[id] for id in pool.lexical.ids], fields)
-    ours = LexicalScores(Bm25(), Query("", phrases), columns, generation.statistics(terms, fields), weights)
-    return ours.total, np.array(pool.lexical.scores)
+    words = Words(Bm25(), weights, generation.statistics(terms, fields))
+    ours = rank(Query("", phrases), [pool.candidates[id] for id in pool.lexical.ids], [words])
+    return ours.scores, np.array(pool.lexical.scores)
 
 
 def main() -> None:

@@ -13,10 +13,10 @@ import numpy as np  # noqa: E402
 
 from gistrank.encoders.embedding import embed_queries, embed_texts  # noqa: E402
 from gistrank.encoders.loading import load_encoder  # noqa: E402
+from gistrank.ranking.ordering import textbook_mmr  # noqa: E402
 from gistrank.ranking.scorers.registry import load_scorer  # noqa: E402
 from gistrank.ranking.settings import RankingSettings  # noqa: E402
 from gistrank.ranking.suffix_tree import SuffixTree, strings_of  # noqa: E402
-from gistrank.ranking.textbook import textbook_mmr  # noqa: E402
 from gistrank.records import Enrichment, Entry, Write  # noqa: E402
 from gistrank.settings import DEFAULT_MODEL  # noqa: E402
 from gistrank.text.analysis import analyze  # noqa: E402

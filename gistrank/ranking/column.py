@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from gistrank.records import Field
 from gistrank.stores.protocol import Phrase
 from gistrank.text.analysis import is_stop_term
-from gistrank.text.memo import Memo
 
 if TYPE_CHECKING:
     from gistrank.ranking.suffix_tree import SuffixTree
@@ -22,15 +21,14 @@ GAP = "  "  # between two runs of terms: no phrase crosses it, and it adds nothi
 
 _HEAD = 8  # bytes
 _HEAD_MASKS = np.array([256**size - 1 for size in range(_HEAD + 1)], np.uint64)
-_SCANS_A_SORT = 200  # sorting the positions by term costs about as much as this many scans
 
 
 class Column:
     """`tokens` holds each document's terms, joined by spaces; `texts` the same as written; `langs` their
     languages.
 
-    The documents' positions run on from one to the next, so one step serves them all. No string is made for
-    a position: each has a head, its term's first bytes as one number, and the rest stays in the buffer.
+    The documents' positions run on from one to the next, so one step serves them all. A string for each
+    position would double a search's time, so each has a head instead: its term's first bytes as one number.
     """
 
     def __init__(self, tokens: Sequence[str], texts: Sequence[str], langs: Sequence[str]) -> None:
@@ -49,7 +47,6 @@ class Column:
         self.ends: Counts = stops.searchsorted(
             np.cumsum([len(terms) + len(GAP) for terms in encoded], dtype=int)
         )
-        self._scans = 0
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -57,7 +54,7 @@ class Column:
     def positions(self, term: str) -> Counts:
         """Where the term stands, ascending."""
         wanted = term.encode()
-        found = self._with_head(np.uint64(int.from_bytes(wanted[:_HEAD], "little")))
+        found = np.flatnonzero(self.heads == np.uint64(int.from_bytes(wanted[:_HEAD], "little")))
         if len(wanted) >= _HEAD and found.size:
             found = found[self._sizes[found] == len(wanted)]
             rest = self._bytes[self._starts[found, None] + np.arange(_HEAD, len(wanted))]
@@ -84,7 +81,7 @@ class Column:
     def content_lengths(self) -> Counts:
         """Lengths without stop words."""
         pairs = zip(self.tokens, self.langs, strict=True)
-        stops = [sum(map(_STOP_TERMS[lang].__getitem__, terms.split())) for terms, lang in pairs]
+        stops = [sum(is_stop_term(term, lang) for term in terms.split()) for terms, lang in pairs]
         return self.lengths - np.array(stops, np.intp)
 
     @cached_property
@@ -93,20 +90,5 @@ class Column:
 
         return SuffixTree([strings_of(text) for text in self.texts])
 
-    def _with_head(self, head: np.uint64) -> Counts:
-        if self._scans < _SCANS_A_SORT:
-            self._scans += 1
-            return np.flatnonzero(self.heads == head)
-        order, heads = self._sorted
-        return order[heads.searchsorted(head) : heads.searchsorted(head, "right")]
-
-    @cached_property
-    def _sorted(self) -> tuple[Counts, NDArray[np.uint64]]:
-        order = self.heads.argsort(kind="stable")
-        return order, self.heads[order]
-
     def _per_document(self, positions: Counts) -> Counts:
         return np.bincount(self.ends.searchsorted(positions, "right"), minlength=len(self))
-
-
-_STOP_TERMS = Memo(lambda lang: Memo(lambda term: is_stop_term(term, lang)))

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from gistrank.records import Json
 
 
@@ -18,9 +21,18 @@ class TermScore:
 
 
 @dataclass(frozen=True, slots=True)
+class Step:
+    """What one stage added to the score."""
+
+    name: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
 class Explanation:
     """Why a hit is where it is. None stands for a step that did not run."""
 
+    steps: tuple[Step, ...] = ()  # they add up to the hit's score
     relevance: float | None = None  # the score scaled from 0 to 1, as diversification takes it
     relevance_rank: int | None = None  # the rank at diversity 0
     lexical: float | None = None
@@ -32,4 +44,10 @@ class Explanation:
     resembles: str | None = None  # that hit's id
 
     def to_json(self) -> Json:
-        return asdict(self) | {"terms": [asdict(term) for term in self.terms]}
+        return asdict(self) | {name: list(map(asdict, getattr(self, name))) for name in ("steps", "terms")}
+
+
+def value_at(values: ArrayLike, row: int) -> float:
+    """Of one number for all documents, or one for each."""
+    array = np.asarray(values)
+    return float(array[row] if array.ndim else array)

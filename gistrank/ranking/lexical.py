@@ -1,28 +1,20 @@
 """Lexical scores: the sum over the fields of weight * the scorer's parts."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gistrank.errors import InputError
 from gistrank.ranking.column import PROSE, Column
-from gistrank.ranking.explanation import TermScore
+from gistrank.ranking.explanation import TermScore, value_at
 from gistrank.ranking.query import Query
-from gistrank.ranking.scorers.bm25 import Bm25F
 from gistrank.ranking.scorers.protocol import Part, Scorer
 from gistrank.records import Field
-from gistrank.stores.protocol import Candidate, FieldStatistics, Phrase
+from gistrank.stores.protocol import FieldStatistics, Phrase
 
-
-def columns_of(documents: Sequence[Candidate], fields: Sequence[Field]) -> dict[Field, Column]:
-    langs = [document.lang for document in documents]
-    columns = {}
-    for name in fields:
-        tokens = [document.tokens.get(name, "") for document in documents]
-        texts = [getattr(document, name) for document in documents] if name in PROSE else tokens
-        columns[name] = Column(tokens, texts, langs)
-    return columns
+Statistics = Mapping[Field, FieldStatistics]
 
 
 def own_statistics(columns: Sequence[Column], phrases: Sequence[Phrase]) -> FieldStatistics:
@@ -47,25 +39,27 @@ def total_of(parts: Sequence[Part], size: int) -> NDArray[np.float64]:
         raise InputError("the scorer did not give one finite number for each document") from None
 
 
+def _field_by_field(
+    scorer: Scorer, query: Query, columns: Mapping[Field, Column], statistics: Statistics, _: object
+) -> dict[Field, list[Part]]:
+    return {
+        name: list(scorer.score(query if name in PROSE else query.words_only(), column, statistics[name]))
+        for name, column in columns.items()
+    }
+
+
 class LexicalScores:
     def __init__(
         self,
         scorer: Scorer,
         query: Query,
         columns: Mapping[Field, Column],
-        statistics: Mapping[Field, FieldStatistics],
+        statistics: Statistics,
         weights: Mapping[Field, float],
     ) -> None:
         self._weights = weights
-        if isinstance(scorer, Bm25F):
-            self._parts = scorer.score_together(query, columns, statistics, weights)
-        else:
-            self._parts = {
-                name: list(
-                    scorer.score(query if name in PROSE else query.words_only(), column, statistics[name])
-                )
-                for name, column in columns.items()
-            }
+        score_fields = getattr(scorer, "score_fields", partial(_field_by_field, scorer))
+        self._parts: Mapping[Field, Sequence[Part]] = score_fields(query, columns, statistics, weights)
         size = len(next(iter(columns.values())))
         self.total = np.sum(
             [weights[name] * total_of(parts, size) for name, parts in self._parts.items()], axis=0
@@ -73,16 +67,11 @@ class LexicalScores:
 
     def explain(self, row: int) -> tuple[TermScore, ...]:
         """The addends of one document's total, the largest first."""
-
-        def value(values: object) -> float:
-            array = np.asarray(values)
-            return float(array[row] if array.ndim else array)
-
         terms = []
         for name, parts in self._parts.items():
             weight = self._weights[name]
             for part in parts:
-                if score := weight * value(part.scores):
-                    inputs = {key: value(values) for key, values in part.inputs.items()}
+                if score := weight * value_at(part.scores, row):
+                    inputs = {key: value_at(values, row) for key, values in part.inputs.items()}
                     terms.append(TermScore(part.term, name, weight, score, inputs))
         return tuple(sorted(terms, key=lambda term: -term.score))

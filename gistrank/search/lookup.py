@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gistrank.ranking.column import PROSE
+from gistrank.ranking.lexical import Statistics
 from gistrank.ranking.query import Query, phrases_of, widen
 from gistrank.records import Field
-from gistrank.stores.protocol import NO_FILTERS, FieldStatistics, Generation, TermQuery
+from gistrank.stores.protocol import NO_FILTERS, Generation, TermQuery
 from gistrank.text.analysis import analyze, is_stop_term
 
 MOST_NAMES = 16  # each costs the store a clause, and a phrase a count
-
-Statistics = Mapping[Field, FieldStatistics]
 
 
 def look_up(

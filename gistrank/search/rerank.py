@@ -1,10 +1,8 @@
 """Scoring and diversifying hits from any engine."""
 
-import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,22 +12,22 @@ from gistrank.configuration import Configuration
 from gistrank.documents import FIELD_NAMES
 from gistrank.errors import InputError, LimitError
 from gistrank.mmr import Scores
-from gistrank.ranking.column import PROSE, Column
+from gistrank.ranking.column import PROSE
 from gistrank.ranking.coverage import unit_rows
-from gistrank.ranking.diversify import by_relevance, diversified
-from gistrank.ranking.lexical import LexicalScores, own_statistics
-from gistrank.ranking.query import check_length, parse
+from gistrank.ranking.ordering import ordering
 from gistrank.ranking.scorers.registry import load_scorer
-from gistrank.ranking.settings import RankingSettings
+from gistrank.ranking.scoring import Words
+from gistrank.ranking.stages import Stage, rank
 from gistrank.records import Json, Vectors
+from gistrank.search.parsing import check_length, parse
 from gistrank.search.request import DIVERSIFIERS, check_diversity, check_query
 from gistrank.search.results import Hit
+from gistrank.stores.protocol import Candidate
 from gistrank.text.analysis import analyze
 from gistrank.text.languages import identify
 
 RANK_DECAY = 0.15  # hits with no scores get (1 + place / 10) ^ -this: the order, and little else
 _QUERY_SAMPLE = 2000  # characters: enough to tell that a query is long
-_WORD = re.compile(r"[^\W\u3040-\u9fff]+|\w")  # Chinese and Japanese go by characters
 _NAMES = {
     "id": FIELD_NAMES["id"],
     "title": FIELD_NAMES["title"],
@@ -64,32 +62,25 @@ def rerank(
     check_choice("diversifier", diversifier, DIVERSIFIERS)
     given = _records(hits, settings.max_rerank_hits)
     fields = [read_hit(hit, number) for number, hit in enumerate(given, 1)]
-    ids = [hit["id"] for hit in fields]
-    lexical = None if scorer is None else _rescore(query, fields, scorer, settings)
-    scores = lexical.total if lexical else _given_scores(fields)
     diversity = settings.search_diversity if diversity is None else diversity
-    if diversity and top and len(given) > 1:
-        found = diversified(
-            scores,
-            _vectors(fields, settings),
-            lambda name: Column([_words(hit[name]) for hit in fields], (), ()),
-            count=top,
-            diversity=diversity,
-            diversifier=diversifier,
-            words=parse(query[:_QUERY_SAMPLE], {"en": 1}).words,
-        )
+    vectors = _vectors(fields, settings) if diversity and top and len(given) > 1 else [None] * len(given)
+    documents = list(map(_candidate, fields, vectors))
+    if scorer is None:
+        scores, query = _given_scores(fields), query[:_QUERY_SAMPLE]
+        first: Stage = lambda ranking: ranking.add("given", scores)  # noqa: E731
     else:
-        found = by_relevance(scores, top)
+        check_length(query, settings.max_query_terms)
+        weights = {name: weight for name, weight in settings.field_weights.items() if name in PROSE}
+        first = Words(load_scorer(scorer, settings), weights)
+    parsed = parse(query, Counter(document.lang for document in documents))
+    ranked = rank(parsed, documents, [first, *ordering(diversity, diversifier, top)])
     reranked = []
-    for place, row in enumerate(found.order):
-        hit = {**given[row], "rank": place + 1, "score": float(scores[row])}
-        if copies := found.copies.get(row):
-            hit["copies"] = [ids[copy] for copy in copies]
+    for place, row in enumerate(ranked.order[:top], 1):
+        hit = {**given[row], "rank": place, "score": float(ranked.scores[row])}
+        if copies := ranked.copies.get(row):
+            hit["copies"] = [ranked.ids[copy] for copy in copies]
         if explain:
-            why = found.explain(place, ids)
-            if lexical:
-                why = replace(why, lexical=float(scores[row]), terms=lexical.explain(row))
-            hit["explanation"] = why.to_json()
+            hit["explanation"] = ranked.explain(row).to_json()
         reranked.append(hit)
     return reranked
 
@@ -122,9 +113,10 @@ def read_hit(hit: Mapping[str, Any], number: int) -> Json:
     return fields | {"id": number if fields["id"] is None else fields["id"]}
 
 
-def _words(text: str) -> str:
-    """Enough to tell copies by, and far quicker than analysis."""
-    return " ".join(_WORD.findall(text.lower()))
+def _candidate(hit: Json, vector: "Vectors | None") -> Candidate:
+    lang = identify(f"{hit['title']}\n{hit['text']}")
+    tokens = {name: " ".join(analyze(hit[name], lang)) for name in PROSE}
+    return Candidate(hit["id"], hit["title"], hit["text"], None, None, {}, tokens, vector, None, lang)
 
 
 def _all_or_none(fields: Sequence[Json], name: str) -> list[Any]:
@@ -159,17 +151,3 @@ def _vectors(fields: Sequence[Json], settings: Configuration) -> Vectors:
 
     encoder = load_encoder(settings.model, settings.device)
     return embed_texts(encoder, [f"{hit['title']}\n{hit['text']}".strip() for hit in fields])
-
-
-def _rescore(text: str, fields: Sequence[Json], scorer: str, settings: RankingSettings) -> LexicalScores:
-    """The hits are all of the collection that is known, so the statistics are theirs."""
-    check_length(text, settings.max_query_terms)
-    langs = [identify(f"{hit['title']}\n{hit['text']}") for hit in fields]
-    query = parse(text, Counter(langs))
-    columns = {}
-    for name in (name for name in PROSE if name in settings.field_weights):
-        texts = [hit[name] for hit in fields]
-        tokens = [" ".join(analyze(written, lang)) for written, lang in zip(texts, langs, strict=True)]
-        columns[name] = Column(tokens, texts, langs)
-    statistics = {name: own_statistics([column], query.phrases) for name, column in columns.items()}
-    return LexicalScores(load_scorer(scorer, settings), query, columns, statistics, settings.field_weights)

@@ -2,32 +2,23 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from gistrank.mmr import Scores
-from gistrank.ranking.column import PROSE, Column
-from gistrank.ranking.diversify import Arrangement, by_relevance, diversified
+from gistrank.ranking import scoring
+from gistrank.ranking.column import PROSE
 from gistrank.ranking.explanation import Explanation
-from gistrank.ranking.fusion import Fusion
-from gistrank.ranking.lexical import LexicalScores, columns_of
+from gistrank.ranking.lexical import Statistics
+from gistrank.ranking.ordering import ordering
 from gistrank.ranking.query import Query
-from gistrank.ranking.scorers.bm25 import Bm25
 from gistrank.ranking.scorers.protocol import Scorer
 from gistrank.ranking.settings import RankingSettings
-from gistrank.records import Field, Vectors
-from gistrank.search.lookup import Statistics, documents_with
+from gistrank.ranking.stages import Ranking, Stage, rank
+from gistrank.records import Vectors
+from gistrank.search.lookup import documents_with
 from gistrank.search.request import SearchRequest
-from gistrank.stores.protocol import (
-    MAX_DEPTH,
-    Candidate,
-    Filters,
-    Generation,
-    Pool,
-    Ranked,
-    TermQuery,
-)
+from gistrank.stores.protocol import MAX_DEPTH, Candidate, Filters, Generation, Pool, Ranked, TermQuery
 
 # Under the default model, nonsense comes within 0.3 of one in a hundred stories, and 0.43 of one in 20,000.
 SMALL_INDEX, CHANCE_A_TENFOLD, CHANCE_MOST = 100, 0.06, 0.2
@@ -62,16 +53,6 @@ class Found:
     lexical_total: int
 
 
-@dataclass(frozen=True, slots=True)
-class _Scored:
-    documents: list[Candidate]
-    vectors: Vectors  # zeros where a document has none
-    columns: dict[Field, Column]
-    scores: Scores
-    lexical: LexicalScores | None
-    fusion: Fusion | None
-
-
 class Retrieval:
     """One search."""
 
@@ -84,27 +65,24 @@ class Retrieval:
         request, pool = self._request, self._pool()
         # By id, so that ties fall alike on every store.
         ids = sorted(pool.candidates) if self._plan.scorer or not self._plan.terms else pool.lexical.ids
-        scored = self._score([pool.candidates[id] for id in ids if id in pool.candidates], pool.lexical)
-        ids = [document.id for document in scored.documents]
-        arrangement = self._arrange(scored)
-        page = [
-            Placed(
-                scored.documents[row],
-                float(scored.scores[row]),
-                tuple(ids[copy] for copy in arrangement.copies.get(row, ())),
-                self._explain(scored, row, arrangement.explain(place, ids)) if request.explain else None,
-            )
-            for place, row in enumerate(arrangement.order[request.start :], request.start)
-        ]
-        others = self._count_others(pool, scored)
+        documents = [pool.candidates[id] for id in ids if id in pool.candidates]
+        diversity = self._settings.search_diversity if request.diversity is None else request.diversity
+        stages = self._scoring(pool.lexical) + ordering(diversity, request.diversifier, request.stop)
+        ranked = rank(self._plan.query, documents, stages)
+        page = self._placed(ranked, ranked.order[request.start : request.stop])
+        ids, size, others = (
+            [document.id for document in documents],
+            len(ranked.order),
+            self._others(pool, ranked),
+        )
         # OpenSearch counts only the neighbours that it returns, so a full pool may hide more.
-        if request.stop >= arrangement.size and (others or (not self._plan.terms and self._is_full(pool))):
-            ranked = self._deeper(request.stop + len(ids))
-            rest = [id for id in ranked.ids if id not in pool.candidates]
+        if request.stop >= size and (others or (not self._plan.terms and self._is_full(pool))):
+            deeper = self._deeper(request.stop + len(ids))
+            rest = [id for id in deeper.ids if id not in pool.candidates]
             others = max(others, len(rest))
-            wanted = rest[max(request.start - arrangement.size, 0) : request.stop - arrangement.size]
-            page += self._place(wanted, ranked, scored.fusion)
-        return Found(page, arrangement.size + others, ids, pool.lexical.total)
+            wanted = rest[max(request.start - size, 0) : request.stop - size]
+            page += self._place(wanted, deeper, documents)
+        return Found(page, size + others, ids, pool.lexical.total)
 
     def by_date(self) -> Found:
         """The same matches, newest first."""
@@ -122,7 +100,7 @@ class Retrieval:
             )
             both = Filters(ids=near.union(lexical.ids))
             ordered = generation.match(None, both, request.stop, newest_first=True)
-        page = self._place(ordered.ids[request.start : request.stop], lexical, None)
+        page = self._place(ordered.ids[request.start : request.stop], lexical)
         return Found(page, total, list(near), lexical.total)
 
     def _pool(self) -> Pool:
@@ -161,83 +139,49 @@ class Retrieval:
             return self._generation.match(self._plan.terms, self._request.filters, min(limit, MAX_DEPTH))
         return self._nearest(MAX_DEPTH)  # an approximate search keeps its order only at one depth
 
-    def _count_others(self, pool: Pool, scored: _Scored) -> int:
+    def _others(self, pool: Pool, ranked: Ranking) -> int:
         """Matches outside the pool. In a hybrid search, meaning alone brings in no more than the pool."""
         terms = self._plan.terms
         if terms is None:
             return max(pool.semantic.total - len(pool.semantic.ids), 0)
         if pool.lexical.total == len(pool.lexical.ids) or not pool.semantic.ids:
             return pool.lexical.total - len(pool.lexical.ids)
-        if scored.lexical and isinstance(self._plan.scorer, Bm25):  # it scores every match above 0
-            holds = scored.lexical.total
-        else:
-            holds = np.sum(
-                [
-                    column.frequencies(phrase)
-                    for name, column in scored.columns.items()
-                    for phrase in terms.phrases
-                    if len(phrase) == 1 or name in PROSE
-                ],
-                axis=0,
-            )
-        return max(pool.lexical.total - int(np.count_nonzero(holds)), 0)
+        held = sum(
+            ranked.columns[name].frequencies(phrase)
+            for name in terms.weights
+            for phrase in terms.phrases
+            if len(phrase) == 1 or name in PROSE
+        )
+        return max(pool.lexical.total - int(np.count_nonzero(held)), 0)
 
-    def _score(self, documents: list[Candidate], native: Ranked, fusion: Fusion | None = None) -> _Scored:
-        plan, weights = self._plan, self._settings.field_weights
-        columns = columns_of(documents, list(weights)) if plan.terms else {}
-        blank = np.zeros(self._generation.record.dimension, np.float32)
-        vectors = np.array([blank if document.vector is None else document.vector for document in documents])
-        lexical = None
-        scores: Scores = np.zeros(len(documents))
+    def _scoring(self, native: Ranked) -> list[Stage]:
+        plan, settings = self._plan, self._settings
+        stages: list[Stage] = []
         if plan.terms and plan.scorer:
-            lexical = LexicalScores(plan.scorer, plan.query, columns, plan.statistics, weights)
-            scores = lexical.total
+            stages.append(scoring.Words(plan.scorer, settings.field_weights, plan.statistics))
         elif plan.terms:
             given = dict(zip(native.ids, native.scores, strict=False))
-            scores = np.array([given.get(document.id, 0.0) for document in documents])
-        if plan.vector is not None and documents:
-            cosines = np.array([document.similarity for document in documents], float)  # None: NaN
-            if plan.terms:
-                fusion = fusion or Fusion.for_query(self._settings, plan.query.words).fitted(
-                    scores, cosines, vectors
-                )
-                scores = fusion.scores(scores, cosines, vectors)
-            else:
-                scores = np.nan_to_num(cosines)
-        return _Scored(documents, vectors, columns, scores, lexical, fusion)
+            stages.append(lambda ranking: ranking.add("words", [given.get(id, 0) for id in ranking.ids]))
+        if plan.vector is not None and plan.terms:
+            stages += [scoring.Blend(settings.semantic_weight), scoring.Feedback(settings.feedback_weight)]
+        elif plan.vector is not None:
+            stages.append(scoring.meaning)
+        return stages
 
-    def _arrange(self, scored: _Scored) -> Arrangement:
-        request, documents = self._request, scored.documents
-        diversity = self._settings.search_diversity if request.diversity is None else request.diversity
-        if not diversity or not documents:
-            return by_relevance(scored.scores, request.stop)
-        return diversified(
-            scored.scores,
-            scored.vectors,
-            lambda name: scored.columns.get(name) or columns_of(documents, [name])[name],
-            count=request.stop,
-            diversity=diversity,
-            diversifier=request.diversifier,
-            words=self._plan.query.words,
-        )
-
-    def _place(self, ids: Sequence[str], native: Ranked, fusion: Fusion | None) -> list[Placed]:
-        """Hits whose order is settled already."""
+    def _place(self, ids: Sequence[str], native: Ranked, pool: Sequence[Candidate] = ()) -> list[Placed]:
+        """Hits whose order is settled already, scored on the scale of the `pool`."""
         live = self._generation.candidates(ids, self._plan.vector) if ids else {}
-        scored = self._score([live[id] for id in ids if id in live], native, fusion)
+        documents = [*pool, *(live[id] for id in ids if id in live)]
+        ranked = rank(self._plan.query, documents, self._scoring(native), len(pool))
+        return self._placed(ranked, range(len(pool), len(documents)))
+
+    def _placed(self, ranked: Ranking, rows: Sequence[int]) -> list[Placed]:
         return [
             Placed(
-                document,
-                float(scored.scores[row]),
-                explanation=self._explain(scored, row, Explanation()) if self._request.explain else None,
+                ranked.documents[row],
+                float(ranked.scores[row]),
+                tuple(ranked.ids[copy] for copy in ranked.copies.get(row, ())),
+                ranked.explain(row) if self._request.explain else None,
             )
-            for row, document in enumerate(scored.documents)
+            for row in rows
         ]
-
-    def _explain(self, scored: _Scored, row: int, explanation: Explanation) -> Explanation:
-        if scored.lexical:
-            terms = scored.lexical.explain(row)
-            explanation = replace(explanation, lexical=float(scored.lexical.total[row]), terms=terms)
-        if scored.fusion and scored.fusion.feedback_weight:
-            explanation = replace(explanation, feedback=float(scored.fusion.feedback(scored.vectors[row])))
-        return replace(explanation, similarity=scored.documents[row].similarity)

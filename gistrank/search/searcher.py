@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from gistrank.errors import InputError, LimitError, NotFoundError, StoreError
-from gistrank.ranking.query import Query, check_length, parse, widen
+from gistrank.ranking.query import Query, widen
 from gistrank.ranking.scorers.protocol import Scorer
 from gistrank.ranking.scorers.registry import load_scorer
 from gistrank.ranking.settings import RankingSettings
 from gistrank.records import Vectors
 from gistrank.search.filters import Conditions, store_filters
 from gistrank.search.lookup import documents_with, look_up, whole_index_statistics
+from gistrank.search.parsing import check_length, parse
 from gistrank.search.request import NATIVE, SearchRequest
 from gistrank.search.results import Hit, Page
 from gistrank.search.retrieval import Found, Placed, Plan, Retrieval

@@ -29,6 +29,5 @@ def test_frequencies_equal_a_scan_of_each_document(documents, phrase):
     expected = [
         sum(terms[at : at + len(phrase)] == phrase for at in range(len(terms))) for terms in documents
     ]
-    for _ in range(210):  # a much-used column sorts its positions
-        assert column.frequencies(tuple(phrase)).tolist() == expected
+    assert column.frequencies(tuple(phrase)).tolist() == expected
     assert column.lengths.tolist() == [len(terms) for terms in documents]

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from gistrank.errors import InputError, LimitError
 from gistrank.ranking.scorers.registry import BUILT_IN
-from gistrank.ranking.textbook import textbook_mmr
 from gistrank.search.rerank import rerank
 
 WORKED = [
@@ -42,12 +41,14 @@ def test_the_textbook_form_follows_its_formula_at_any_size(seed, size, diversity
     rng = np.random.default_rng(seed)
     vectors, relevance = rng.normal(0.3, 1, (size, 12)), rng.random(size)
     units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    relevance /= relevance.max()
     picks = [int(relevance.argmax())]
     while len(picks) < min(10, size):
         marginal = (1 - diversity) * relevance - diversity * (units @ units[picks].T).max(axis=1)
         marginal[picks] = -np.inf
         picks.append(int(marginal.argmax()))
-    assert textbook_mmr(relevance, vectors, diversity, 10) == picks
+    hits = [{"id": row, "score": relevance[row], "vector": vectors[row]} for row in range(size)]
+    assert ids(rerank("q", hits, diversity, diversifier="textbook")) == picks
 
 
 def test_hits_with_no_scores_or_vectors_are_diversified_from_their_order():

@@ -119,6 +119,9 @@ def test_an_explanation_adds_up_and_names_an_earlier_hit(portal):
     for hit in hits:
         assert sum(term.score for term in hit.explanation.terms) == pytest.approx(hit.score)
     assert {("jaguar", "title"), ("engin", "text")} <= {(t.term, t.field) for t in hits[0].explanation.terms}
+    for hit in portal.search("jaguar engine power", explain=True).hits:
+        assert [step.name for step in hit.explanation.steps] == ["words", "meaning", "feedback"]
+        assert sum(step.score for step in hit.explanation.steps) == pytest.approx(hit.score)
     first_cat, second_cat = (hit for hit in hits if hit.id.startswith("cat"))
     assert second_cat.explanation.resembles == first_cat.id
     assert second_cat.explanation.redundancy > 0

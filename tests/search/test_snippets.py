@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gistrank.ranking.query import parse
+from gistrank.search.parsing import parse
 from gistrank.search.snippets import LENGTH, Snippets
 from gistrank.text.analysis import analyze
 

@@ -61,7 +61,7 @@ class Bm25F(Bm25):
     title and in the text saturates once, and cannot outweigh the query's other words.
     """
 
-    def score_together(
+    def score_fields(
         self,
         query: Query,
         columns: Mapping[Field, Column],

@@ -23,7 +23,7 @@ class Part:
 
 class Scorer(Protocol):
     """A scorer with a true attribute `forgives_spelling` is also given documents that hold only near
-    spellings of the query's words."""
+    spellings of the query's words. One with `score_fields`, like `Bm25F`, sees all fields at once."""
 
     def score(self, query: Query, column: Column, statistics: FieldStatistics) -> Iterable[Part]:
         """Score one field. `statistics` are the whole index's, and know a phrase as its terms joined by

@@ -1,7 +1,7 @@
 import pytest
 
 from gistrank.errors import InputError, LimitError
-from gistrank.ranking.query import check_length, parse
+from gistrank.search.parsing import check_length, parse
 from gistrank.search.request import SearchRequest
 
 ENGLISH = {"en": 1}
