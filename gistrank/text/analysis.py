@@ -3,10 +3,12 @@
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 import regex
 
+from gistrank.text.folding import INVISIBLE, folded, unstroked
 from gistrank.text.languages import KNOWN, latin_language, word_language
 from gistrank.text.memo import Memo
 from gistrank.text.stems import stem, unaccented
@@ -24,7 +26,8 @@ _WORD = regex.compile(
     | \p{{L}}(?:\.\p{{L}}(?!{_LETTER}))+\.?(?<![{UNSPACED}]\.?)         # U.S.
     | (?<![\w.])\.(?i:net)(?!{_LETTER})
     | \d+(?:[.,]\d+)+
-    | {_LETTER}+(?:(?:\+\+|(?<!\w\w)\#)(?!{_LETTER}(?<!\d))|['’](?i:s|t|re|ll|ve|d|m)\b)?  # C++, C#, it's
+    | {_LETTER}+(?:[{INVISIBLE}]+{_LETTER}+)*
+      (?:(?:\+\+|(?<!\w\w)\#)(?!{_LETTER}(?<!\d))|['’](?i:s|t|re|ll|ve|d|m)\b)?  # C++, C#, it's
     """,
     regex.VERBOSE | regex.V1,
 )
@@ -32,6 +35,8 @@ _IS_UNSPACED = regex.compile(f"[{UNSPACED}]").match
 _CLITIC = regex.compile(r"'(?:s|re|ll|ve|d|m)$")
 _THOUSANDS = regex.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _NO_TERM = regex.compile(r"[^\p{L}\p{N}\p{M}.,'+#]")
+_SPELLABLE = regex.compile(rf"(?<!{_LETTER})[[\p{{L}}\p{{M}}]--[{UNSPACED}]]{{3,40}}(?!{_LETTER})", regex.V1)
+_SPELT = Memo(lambda run: _SPELLABLE.findall(run.lower()))
 _NEVER_ACRONYMS = frozenset({"and", "or", "not", "the"})  # in capitals, these are stress or query syntax
 _SHOUTED_WORDS = 3  # so many words in capitals in a row are a headline; "US GDP" is not
 _LONGEST_STOP_TERM = 5  # in the published lists, longer words are mostly adjectives and verbs
@@ -72,6 +77,12 @@ def tokens(text: str, lang: str) -> list[Token]:
     return found
 
 
+def written_words(text: str) -> set[str]:
+    """The words that a misspelling may stand for, in lower case. Stems would not do: a slip near a word's
+    end keeps the stemmer from cutting it."""
+    return set(chain.from_iterable(map(_SPELT.__getitem__, set(text.split()))))
+
+
 def is_stop_term(term: str, lang: str) -> bool:
     """Whether a term says too little to match on, unless the query holds nothing else."""
     if len(term) == 1 and _IS_UNSPACED(term):
@@ -91,6 +102,8 @@ def _split(words: list[str], at: int, lang: str) -> Iterator[str]:
 def _grams(run: str) -> Iterator[str]:
     """Each character and each pair, in turn. A segmenter cuts a query otherwise than the sentence that holds
     it, whereas the grams of any part of a run stand side by side among those of the whole."""
+    if len(plain := unicodedata.normalize("NFKC", run)) == len(run) and " " not in plain:
+        run = plain  # half-width kana, and the compatibility ideographs of PDF text
     for at, character in enumerate(run):
         yield character
         if at + 1 < len(run):
@@ -129,15 +142,14 @@ def _term(word: str, lang: str) -> str:
 
 
 def _plain_term(word: str, lang: str) -> str:
-    word = unicodedata.normalize("NFKC", word[:MAX_TERM_LENGTH]).replace("İ", "i").lower().replace("’", "'")
-    word = _NO_TERM.sub("", _CLITIC.sub("", word))
+    word = _NO_TERM.sub("", _CLITIC.sub("", folded(word[:MAX_TERM_LENGTH], lang)))
     if _THOUSANDS.fullmatch(word):
         return word.replace(",", "")
     if word[1:2] == "." and word[0].isalpha():
         word = word.replace(".", "")
         if _hides_acronym(word, lang):
             return _acronym_term(word)
-    return unaccented(stem(word, word_language(word, lang)))
+    return unstroked(unaccented(stem(word, word_language(word, lang))))
 
 
 def _hides_acronym(word: str, lang: str) -> bool:

@@ -1,13 +1,13 @@
 """Where phrases stand in a text, in any inflection."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
-from gistrank.text.analysis import tokens
+from gistrank.text.analysis import Token, tokens
 from gistrank.text.memo import Memo
 
-# Language -> text between two spaces -> its tokens. Looking it up is ten times as quick as analysing it.
-_TOKENS = Memo(lambda lang: Memo(lambda run: tokens(run, lang)))
+Reader = Callable[[str, str], list[Token]]
 
 
 class Place(NamedTuple):
@@ -24,9 +24,9 @@ class Locator:
         for phrase in filter(None, phrases):
             self._ending_with.setdefault(phrase[-1], []).append(phrase)
 
-    def find(self, text: str, lang: str) -> Iterator[Place]:
+    def find(self, text: str, lang: str, read: Reader = tokens) -> Iterator[Place]:
         """In the order of their ends."""
-        known, terms, starts, offset = _TOKENS[lang], [], [], 0
+        known, terms, starts, offset = _known(read)[lang], [], [], 0
         for run in text.split(" "):
             for term, start, end in known[run]:
                 terms.append(term)
@@ -35,3 +35,9 @@ class Locator:
                     if tuple(terms[-len(phrase) :]) == phrase:
                         yield Place(starts[-len(phrase)], offset + end, phrase)
             offset += len(run) + 1
+
+
+@cache
+def _known(read: Reader) -> Memo[Memo[list[Token]]]:
+    """Language -> text between two spaces -> its tokens. Looking them up is ten times as quick as reading."""
+    return Memo(lambda lang: Memo(lambda run: read(run, lang)))

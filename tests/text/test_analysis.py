@@ -38,6 +38,13 @@ def test_a_shouted_headline_holds_no_acronyms():
         ("ключевой ставки servers", "Ключевая ставка server", "ru"),
         ("ключевой ставки servers", "Ключевая ставка server", "en"),
         ("Wärmepumpen", "warmepumpe", "de"),
+        ("desali\u00adnation co\u2060operation", "desalination cooperation", "en"),
+        ("المَدْرَسَة إسـلام ٢٠٢٤", "المدرسه اسلام 2024", "ar"),
+        ("كتاب يك", "کتاب یک", "fa"),
+        ("שָׁלוֹם", "שלום", "he"),
+        ("за́мок", "замок", "ru"),
+        ("Straße Łódź Tromsø œuvre", "strasse Lodz Tromso oeuvre", "en"),
+        ("ｶﾒﾗ", "カメラ", "ja"),
         ("l'économie", "l economie", "fr"),
     ],
 )

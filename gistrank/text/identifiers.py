@@ -1,0 +1,43 @@
+"""Names in code, flags and versions: found whole, and by their parts."""
+
+from collections.abc import Iterator
+
+import regex
+
+from gistrank.text.analysis import MAX_TERM_LENGTH, Token, analyze
+
+_NAME = regex.compile(r"(?<![\w-])--?[A-Za-z][\w-]*(?<!-)|\w+(?:(?:\.|::)\w+)*", regex.ASCII)
+_JOINED = regex.compile(r"^--|^-\w$|[_:]|\w\w\.[A-Za-z]\w", regex.ASCII)
+_SEAM = regex.compile(r"[a-z][A-Z\d]|[A-Z]\d|\d[A-Za-z]{3}|[A-Z]{2}[a-z]{2}")
+_PART = regex.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
+_VERSION = regex.compile(r"\d+(?:\.\d+){2,}")
+# Whatever may hold one of the above. Most words of prose do not.
+_SUSPECT = regex.compile(r"[_:.\d-]\w|\w[A-Z_\d]", regex.ASCII)
+
+
+def identifiers(text: str, lang: str) -> Iterator[list[Token]]:
+    """Further readings of the text's words, each a phrase.
+
+    `--dry-run` and `os.path` stay whole, `parseHeader` is also `parse header`, and `3.11.2` is also `3.11`.
+    """
+    for name in _NAME.finditer(text):
+        if len(name[0]) > MAX_TERM_LENGTH:
+            continue
+        if _JOINED.search(name[0]):
+            yield [Token(name[0].lower(), *name.span())]
+        if _SEAM.search(name[0]):
+            parts = _PART.finditer(text, *name.span())
+            yield [Token(term, *part.span()) for part in parts for term in analyze(part[0], lang)]
+        for version in _VERSION.finditer(text, *name.span()):
+            release = ".".join(version[0].split(".")[:2])
+            yield [Token(release, version.start(), version.start() + len(release))]
+
+
+def identifier_tokens(text: str, lang: str) -> list[Token]:
+    return [token for reading in identifiers(text, lang) for token in reading]
+
+
+def identifier_terms(text: str, lang: str) -> list[str]:
+    """Of each different word once."""
+    suspects = filter(_SUSPECT.search, dict.fromkeys(text.split()))
+    return [token.term for token in identifier_tokens(" ".join(suspects), lang)]
