@@ -72,6 +72,7 @@ class Enrichment:
     passages: Vectors  # one unit row a passage; no rows where `vector` is None
     extra: Json = field(default_factory=dict)  # what third parties' processors add
     aside: str = ""  # code, descriptions and the like: searched, but neither tagged nor encoded
+    passage_ends: tuple[int, ...] = ()  # where in `text` each passage ends; empty if that is not known
     added: tuple[str, ...] = ()  # the texts of the keyphrases that third parties' processors added
 
     def to_json(self) -> Json:

@@ -14,7 +14,7 @@ from gistrank.text.memo import Memo
 from gistrank.text.stems import stem, unaccented
 from gistrank.text.stopwords import stop_words
 
-ANALYSIS_VERSION = 1  # raise it with any change to the terms or tag keys that a text gets
+ANALYSIS_VERSION = 2  # raise it with any change to the terms or tag keys that a text gets
 
 MAX_TERM_LENGTH = 100
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"

@@ -158,8 +158,8 @@ def test_a_stem_of_another_language_does_not_find_unrelated_words(index):
 
 def test_in_a_large_index_unknown_words_must_come_nearer(portal, monkeypatch):
     (hit,) = portal.search("electricity storage", mode="semantic", top=1).hits
-    monkeypatch.setenv("GISTRANK_MIN_SIMILARITY", str(hit.score - 0.03))
-    searcher = Searcher(portal.generation, portal.searcher._encoder, portal.vocabulary)
+    settings = portal.settings.updated(min_similarity=hit.score - 0.03)
+    searcher = Searcher(portal.generation, portal.searcher._encoder, portal.vocabulary, settings)
     requests = [
         SearchRequest("electricity storage", mode, sort=sort)
         for mode in ("hybrid", "semantic")
@@ -185,8 +185,8 @@ def test_sorting_by_date_and_browsing(portal):
     assert ids(portal.search("", sort="date", top=2, page=2))[0] == "storm"
 
 
-def test_pages_are_slices_of_one_ordering_past_the_pool(index, monkeypatch):
-    monkeypatch.setenv("GISTRANK_POOL", "8")
+def test_pages_are_slices_of_one_ordering_past_the_pool(location):
+    index = Index(location, pool=8)
     pick = random.Random(1).choices
     words = ["harvest", "wheat", "barley", "price", "farm", "rain", "export", "field"]
     texts = [" ".join(pick(words, k=6)) + (" grain" if n % 3 else "") for n in range(40)]
@@ -207,7 +207,9 @@ def test_pages_are_slices_of_one_ordering_past_the_pool(index, monkeypatch):
 
 
 def test_lexical_search_loads_no_model_and_threads_share_a_searcher(portal):
-    searcher = Searcher(portal.generation, lambda: pytest.fail("the model was loaded"), portal.vocabulary)
+    searcher = Searcher(
+        portal.generation, lambda: pytest.fail("the model was loaded"), portal.vocabulary, portal.settings
+    )
     requests = [SearchRequest(query, mode="lexical") for query in ("jaguar", "storm", "solar")] * 5
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(searcher.search, requests)) == list(map(searcher.search, requests))

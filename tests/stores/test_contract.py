@@ -17,7 +17,9 @@ WEIGHTS = {"title": 2.0, "text": 1.0, "keyphrases": 1.0}
 EAST = np.array([1, 0, 0], np.float32)
 
 
-@pytest.fixture(params=["sqlite", "one-shard", "three-shards", "no-knn", "secured_opensearch", "elasticsearch"])
+@pytest.fixture(
+    params=["sqlite", "one-shard", "three-shards", "no-knn", "secured_opensearch", "elasticsearch"]
+)
 def settings(request, tmp_path):
     if request.param == "sqlite":
         return Settings(store=str(tmp_path / "portal.db"))
