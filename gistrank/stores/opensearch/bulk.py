@@ -2,9 +2,10 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from gistrank.documents import MAX_VERSION
 from gistrank.errors import InputError, UnavailableError
 from gistrank.records import Entry, Json, Outcome
 from gistrank.stores.opensearch.client import WRITE_SECONDS, BusyError, Client, RefusedError, cause, encode
@@ -26,6 +27,12 @@ def is_the_documents_fault(error: Json) -> bool:
     return error["type"] in DOCUMENT_ERRORS and "no write index" not in cause(error)
 
 
+def outweighs_the_heap(said: str) -> bool:
+    """Whether a 429 is for a request that even an idle node would refuse."""
+    sizes = _PRESSURE.search(said)
+    return bool(sizes and int(sizes[1]) > int(sizes[2]))
+
+
 class _Item(NamedTuple):
     place: int
     entry: Entry
@@ -41,8 +48,9 @@ class BulkWrite:
         self._outcomes: dict[int, Outcome] = {}
         self._trouble = ""
 
-    def run(self, entries: Sequence[Entry]) -> list[Outcome]:
-        for pending in self._requests(entries):
+    def run(self, entries: Sequence[Entry], offsets: Mapping[str, int] | None = None) -> list[Outcome]:
+        """`offsets` are added to the versions that the server keeps for those ids."""
+        for pending in self._requests(entries, offsets or {}):
             pauses = list(PAUSES)
             while pending := self._send(pending):
                 if not pauses:
@@ -50,12 +58,12 @@ class BulkWrite:
                 time.sleep(pauses.pop(0))
         return [self._outcomes[place] for place in range(len(entries))]
 
-    def _requests(self, entries: Sequence[Entry]) -> Iterator[list[_Item]]:
+    def _requests(self, entries: Sequence[Entry], offsets: Mapping[str, int]) -> Iterator[list[_Item]]:
         items: list[_Item] = []
         size = 0
         for place, entry in enumerate(entries):
-            action = {"_id": entry.write.id, "version": entry.write.version}
-            action["version_type"] = self._version_type
+            version = min(entry.write.version + offsets.get(entry.write.id, 0), MAX_VERSION)
+            action = {"_id": entry.write.id, "version": version, "version_type": self._version_type}
             try:
                 lines = b"%b\n%b\n" % (encode({"index": action}), encode(to_document(entry, self._knn)))
             except InputError as error:
@@ -80,7 +88,7 @@ class BulkWrite:
                 require_alias="true",  # or a write to a dropped generation would make a new index
             )
         except BusyError as error:
-            if (sizes := _PRESSURE.search(str(error))) and int(sizes[1]) > int(sizes[2]):
+            if outweighs_the_heap(str(error)):
                 return self._halve(items, "it is too large for the server's heap")
             self._trouble = str(error)
             return items
