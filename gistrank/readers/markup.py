@@ -117,9 +117,9 @@ def _without_markup(text: str, format: str | None, aside: list[str]) -> tuple[st
     if "&lt;/" in text and "<" not in text and _HTML.search(unescaped := html.unescape(text)):
         text = _tidy(unescaped)  # escaped once more, as in a feed
     if format != "markdown" and is_page(text):
-        from gistrank.readers.html import page_text
+        from gistrank.readers.webpage import page_text
 
-        return page_text(text)
+        return page_text(text, aside)
     front, body = split_front_matter(text) if format != "html" else ("", text)
     if front.startswith("{") and not format:  # JSON that is followed by prose need be no page
         front, body = "", text
@@ -159,11 +159,11 @@ def _plain_title(title: str, format: str | None) -> str:
     )
     if not from_markdown and not ("<" in title and _HTML.search(title)):
         return _unescape(title)
-    from gistrank.readers.html import fragment_text
+    from gistrank.readers.html import line_text
     from gistrank.readers.markdown import inline_html
 
     markup = inline_html(re.sub(r"^#+ ", "", title)) if from_markdown else title
-    return " ".join(_tidy(fragment_text(markup, [], keep_code=True)[1]).split())
+    return " ".join(_tidy(line_text(markup)).split())
 
 
 def _from_markdown(text: str, aside: list[str], *, declared: bool, keep_lines: bool) -> tuple[str, str]:

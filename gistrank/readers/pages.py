@@ -11,7 +11,7 @@ _RESERVED = {*FIELD_NAMES["id"], "text", "format", "version"}
 
 def page_record(text: str, format: str | None) -> Json:
     if format == "html":
-        from gistrank.readers.html import page_fields
+        from gistrank.readers.page_fields import page_fields
 
         return {"text": text, "format": format} | page_fields(text)
     front, body = split_front_matter(text)

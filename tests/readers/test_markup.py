@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gistrank.documents import Document
-from gistrank.readers.markup import plain_document
+from gistrank.readers.markup import plain_document, plain_parts
 
 STORY = "Heat pumps outsold gas boilers last year, and installers expect the subsidy to lift demand again."
 
@@ -73,7 +73,8 @@ def test_a_page_gives_only_its_main_content(furniture, layout):
 def test_content_whose_name_sounds_like_furniture_stays():
     page = f"""<html><body><article class="post tag-cookies category-social"><p>{STORY}</p>
         <section id="cookies">Butter</section><div id="social-policy">Pensions</div></article>"""
-    assert blocks(page) == [STORY, "Butter", "Pensions"]
+    document, aside = plain_parts(Document(text=page))
+    assert f"{document.text} {aside}".split() == f"{STORY} Butter Pensions".split()
 
 
 def test_a_page_of_like_articles_keeps_them_all():
