@@ -1,7 +1,7 @@
 """Fit the keyphrase weights again, and write gistrank/tagging/weights.json.
 
-English weights are fitted to Inspec's training set, DUC and SemEval, the others to the Russian, Chinese and
-French sets under the multilingual model. Inspec's validation set is never seen.
+English weights are fitted to Inspec's training set and SemEval, the others to the Russian, Chinese and
+French sets under the multilingual model. Inspec's validation set and DUC are never seen.
 """
 
 from benchmarks.harness import arguments, one_thread, read_jsonl
@@ -16,8 +16,7 @@ import numpy as np  # noqa: E402
 from sklearn.linear_model import LogisticRegression  # noqa: E402
 
 from gistrank.encoders.loading import load_encoder  # noqa: E402
-from gistrank.evaluation.keyphrases import labelled, stemmed  # noqa: E402
-from gistrank.ingest.api import prepare  # noqa: E402
+from gistrank.evaluation.keyphrases import labelled, prepare, stemmed  # noqa: E402
 from gistrank.tagging import features as scoring  # noqa: E402
 from gistrank.tagging.encoder_pass import attend  # noqa: E402
 from gistrank.tagging.keyphrases import MULTILINGUAL_MODEL, candidates_of  # noqa: E402
@@ -25,7 +24,7 @@ from gistrank.tagging.pieces import pieces_of  # noqa: E402
 
 # Each set's share of the fit, and how many of its documents are used.
 SETS = {
-    "english": {"inspec-train": (2.0, None), "duc2001-dev": (2.0, None), "semeval2010": (0.6, None)},
+    "english": {"inspec-train": (2.0, None), "semeval2010": (0.6, None)},
     "chinese": {"csl-zh": (1.0, 250)},
     "other": {"ng-ru": (1.0, 100), "wikinews-fr": (1.0, 50)},
 }
@@ -43,7 +42,7 @@ def examples(path, limit, encoder):
         answers += [stemmed(found.words.phrase(*found.spans(i)[0]), lang) in gold for i in range(len(found))]
         pieces, [attention] = pieces_of(encoder), attend(encoder, [prose])
         for signals in ((pieces, attention), (pieces, None), (None, None)):
-            made = scoring.features(found, *signals, prose.text)
+            made = scoring.features(found, *signals)
             rows[scoring.signals(made)].append(made)
     return rows, np.array(answers)
 

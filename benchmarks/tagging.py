@@ -18,7 +18,7 @@ from sentence_transformers import SentenceTransformer  # noqa: E402
 from sklearn.feature_extraction.text import CountVectorizer  # noqa: E402
 
 import gistrank  # noqa: E402
-from gistrank.ingest.api import prepare  # noqa: E402
+from gistrank.evaluation.keyphrases import prepare  # noqa: E402
 from gistrank.settings import DEFAULT_MODEL  # noqa: E402
 from gistrank.tagging.keyphrases import candidates_of  # noqa: E402
 

@@ -3,11 +3,12 @@ abbreviation definitions in biomedical text"."""
 
 from collections.abc import Iterator
 
+from gistrank.tagging.grammar.roles import BOUNDARY, LINK, OF, OTHER, PREPOSITION, PUNCTUATION
 from gistrank.tagging.grammar.words import Words
 
 _LONGEST_ACRONYM = 10
 _LONGEST_EXPANSION = 8  # words
-_SMALL_WORDS = "oICtTLxc'"  # kinds that need give no letter: Organization "of the" Petroleum...
+_SMALL_WORDS = OF + PREPOSITION + LINK + OTHER  # these need give no letter: Organization "of the" Petroleum
 
 
 def definitions(words: Words) -> Iterator[tuple[int, int, int]]:
@@ -36,16 +37,16 @@ def _is_acronym(word: str) -> bool:
 
 def _expands(acronym: str, words: Words, first: int, last: int) -> bool:
     """Whether the letters occur in order in these words, and each word that matters gives its first."""
-    span, kinds = words.plain[first:last], words.kinds[first:last]
-    if "." in kinds or "," in kinds or kinds[0] in "oICtL'" or kinds[-1] in "oICtL'":
+    span, roles = words.plain[first:last], words.roles[first:last]
+    if BOUNDARY in roles or PUNCTUATION in roles or {roles[0], roles[-1]} & {OF, PREPOSITION, LINK}:
         return False
     letters = [letter for letter in acronym.removesuffix("s").lower() if letter.isalnum()]
     if span[0][0].lower() != letters[0] or sum(map(len, span)) < 2 * len(letters):
         return False
     reached = {0}  # how many letters the words so far can have given
-    for word, kind in zip(map(str.lower, span), kinds, strict=True):
+    for word, role in zip(map(str.lower, span), roles, strict=True):
         starts = {count + 1 for count in reached if letters[count : count + 1] == [word[0]]}
         for letter in word[1:]:
             starts |= {count + 1 for count in starts if letters[count : count + 1] == [letter]}
-        reached = starts | reached if kind in _SMALL_WORDS else starts
+        reached = starts | reached if role in _SMALL_WORDS else starts
     return len(letters) in reached

@@ -8,17 +8,23 @@ import numpy as np
 
 from gistrank.encoders.tokenizer import Indices
 from gistrank.tagging.acronyms import definitions
-from gistrank.tagging.grammar.words import Words, is_full_name
+from gistrank.tagging.grammar import roles
+from gistrank.tagging.grammar.roles import BARE, CONTENT, HAN_VERB, HEADS, LINK, LOOSE, NAME, NAMES, PERSON
+from gistrank.tagging.grammar.russian import is_russian_first_name
+from gistrank.tagging.grammar.words import Words
 from gistrank.text.memo import Memo
 
 MAX_WORDS = 5  # as in EmbedRank
+_LONGEST_NAME = 9  # words
 
-# An office ends its run before its holder's name. The second line is for Russian.
+_INNER = roles.NOUN + NAME + PERSON + roles.MODIFIER + roles.HAN_NOUN + HAN_VERB + CONTENT + BARE
+_LAST = _INNER.replace(roles.MODIFIER, roles.LAST_NOUN)
 _RUN = re.compile(
-    r"[gdw]?[jnaszPeFfHJK](?:(?:(?<!e)|(?!P))[jnaszPeFfHJKL])*(?<=[naszPeFfHK])"
-    r"|A*[RG](?:A*G)*|A*Q+"
+    f"{LOOSE}?(?:[{_INNER}][{_INNER}{LINK}]{{0,30}})?[{_LAST}]"
+    f"|{roles.RU_ADJECTIVE}*[{roles.RU_NOUN}{roles.RU_GENITIVE}](?:{roles.RU_ADJECTIVE}*{roles.RU_GENITIVE})*"
+    f"|{roles.RU_ADJECTIVE}*{roles.RU_NAME}+"
 )
-_NAME = re.compile(r"P(?<![PL].)P{0,2}(?![PL])|Q(?<!Q.)Q?(?!Q)")
+_NAME = re.compile(f"[{NAMES}][{NAMES}{LINK}]*")
 # Alone, these could tag any text. With a modifier they can name a subject: "finite element method".
 _LIGHT_NOUNS = frozenset(
     """paper article study result approach method way kind type number part fact case example problem issue
@@ -31,9 +37,7 @@ _LIGHT_NOUNS = frozenset(
     性能 技术 方法 方式 特点 发展 作用 影响 应用 过程 重点 意义 内容 条件 水平 效果 专家""".split()
 )
 # With no lexicon, any of these words may be a verb, so the phrase must prove itself by coming twice.
-_UNSURE = re.compile("FF|FP|PF|Pf|ff|fP")
-_HEADS = "naszPeFfHKRGQ"
-PHRASE_KINDS = _HEADS + "gdwjJAL"
+_UNSURE = re.compile(f"{CONTENT}{{2}}|{BARE}{{2}}|[{CONTENT}{BARE}]{NAME}|{NAME}[{CONTENT}{BARE}]")
 # What an occurrence does for its phrase: it only adds to the count, makes it a candidate if there is a second
 # such, or makes it one outright, as part of a run or as a whole run.
 _PART, _IF_REPEATED, _FREE, _WHOLE = range(4)
@@ -52,16 +56,13 @@ class Candidates:
         self.stands_alone = np.bincount(self.owner, self.whole) > 0
         self.earliest = self.counts.cumsum() - self.counts  # each candidate's first occurrence
         self._bounds = [*self.earliest.tolist(), len(self.owner)]
-        self._first, self._last = self.first.tolist(), self.last.tolist()
+        self._spans = list(zip(self.first.tolist(), self.last.tolist(), strict=True))
 
     def __len__(self) -> int:
         return len(self.keys)
 
     def spans(self, index: int) -> list[tuple[int, int]]:
-        low, high = self._bounds[index], self._bounds[index + 1]
-        if high - low == 1:
-            return [(self._first[low], self._last[low])]
-        return list(zip(self._first[low:high], self._last[low:high], strict=True))
+        return self._spans[self._bounds[index] : self._bounds[index + 1]]
 
 
 def find_candidates(words: Words) -> Candidates:
@@ -81,7 +82,7 @@ def find_candidates(words: Words) -> Candidates:
     found: list[int] = []
     for (first, last), key in defined.items():
         found += numbers.setdefault(key, len(numbers)), first, last, _WHOLE
-    for run in _RUN.finditer(words.kinds):
+    for run in _RUN.finditer(words.roles):
         at = run.start()
         for start, end, standing in _parts[run[0]]:
             first, last = at + start, at + end
@@ -108,37 +109,42 @@ def find_candidates(words: Words) -> Candidates:
 def _surnames(words: Words) -> Iterator[tuple[str, str]]:
     """The keys of "Reagan" and of "Ronald Reagan", where the full name comes first."""
     bare = set()
-    for name in _NAME.finditer(words.kinds):
+    for name in _NAME.finditer(words.roles):
         surname = words.keys[name.end() - 1]
         if len(name[0]) == 1:
             bare.add(surname)
-        elif surname not in bare and is_full_name(words.plain[name.start() : name.end()], words.lang):
+        elif surname not in bare and (
+            set(name[0]) == {PERSON}
+            or (name[0] == 2 * roles.RU_NAME and is_russian_first_name(words.plain[name.start()]))
+        ):
             yield surname, "".join(words.keys[name.start() : name.end()])
 
 
 def _parts_of(run: str) -> list[tuple[int, int, int]]:
     """(start, end, standing) for each part of a run that could be a phrase."""
+    places = [(start, start + size) for start in range(len(run)) for size in range(1, MAX_WORDS + 1)]
+    places += [name.span() for name in _NAME.finditer(run) if MAX_WORDS < len(name[0]) <= _LONGEST_NAME]
     return [
         (start, end, _standing(run, start, end))
-        for start in range(len(run))
-        for end in range(start + 1, min(start + MAX_WORDS, len(run)) + 1)
-        if run[start] != "L" and run[end - 1] in _HEADS
+        for start, end in places
+        if end <= len(run) and run[start] != LINK and run[end - 1] in HEADS
     ]
 
 
 def _standing(run: str, start: int, end: int) -> int:
     part, before, after = run[start:end], run[:start][-1:], run[end : end + 1]
-    if part[0] == "f" and start:  # an adjective or a verb after its noun
+    if part[0] == BARE and start:  # an adjective or a verb after its noun
         return _PART
-    if part[0] in "gdwfK" or _UNSURE.search(part):
+    if part[0] in (LOOSE, BARE, HAN_VERB) or _UNSURE.search(part):
         return _IF_REPEATED
-    if before in "gdwK" and after in "K" and "K" not in part:  # also where the run ends: "" is in any string
+    if before in ("", LOOSE, HAN_VERB) and after in ("", HAN_VERB) and HAN_VERB not in part:
         return _WHOLE
-    if (before and before in "PQL" and part[0] in "PQ") or (after and after in "PQL" and part[-1] in "PQ"):
-        return _PART  # of a name
-    if len(part) > 3 and part[-1] == "K":
+    for neighbour, edge in ((before, part[0]), (after, part[-1])):
+        if neighbour and neighbour in NAMES + LINK and edge in NAMES:
+            return _PART  # of a name
+    if len(part) > 3 and part[-1] == HAN_VERB:
         return _IF_REPEATED
-    return _PART if len(part) == 1 and part in "nsaze" else _FREE
+    return _PART if part in (roles.NOUN, roles.LAST_NOUN) else _FREE
 
 
 _parts = Memo(_parts_of)

@@ -29,6 +29,7 @@ class Reading:
     sentences: Vectors  # the mean of each sentence's token vectors; zeros where it was not read
     passages: list[Vectors] = field(default_factory=list)
     lengths: list[int] = field(default_factory=list)  # of the passages, in tokens
+    ends: list[int] = field(default_factory=list)  # of the passages, in the prose's text
 
     @property
     def vector(self) -> "Vectors | None":
@@ -69,6 +70,7 @@ def read(encoder: Encoder, documents: Sequence[Prose]) -> list[Reading]:
             reading = readings[number]
             reading.passages.append(encoded.vector)
             reading.lengths.append(last - first)
+            reading.ends.append(int(reading.attention.tokens.ends[last - 1]))
             reading.sentences[place] = encoded.spans
             if encoded.attention is not None:
                 reading.attention.received[first:last] = encoded.attention

@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gistrank.mmr import Scores
-from gistrank.tagging.candidates import PHRASE_KINDS, Candidates
+from gistrank.tagging.candidates import Candidates
 from gistrank.tagging.encoder_pass import Attention
+from gistrank.tagging.grammar import roles
 from gistrank.tagging.pieces import Pieces
 
 Features = dict[str, NDArray[Any]]
@@ -33,27 +34,27 @@ _LONGER_TEXT = 250  # words, from which a text has room for asides
 
 
 @cache
-def _among(kinds: str) -> NDArray[np.bool_]:
+def _among(wanted: str) -> NDArray[np.bool_]:
     table = np.zeros(128, bool)
-    table[list(kinds.encode())] = True
+    table[list(wanted.encode())] = True
     return table
 
 
-def features(found: Candidates, pieces: Pieces | None, attention: Attention | None, text: str) -> Features:
+def features(found: Candidates, pieces: Pieces | None, attention: Attention | None) -> Features:
     """One value for each candidate under each name. `pieces` and `attention` each add their own."""
     words = found.words
     first, last = found.first[found.earliest], found.last[found.earliest]
     length = last - first
     single = length == 1
-    kinds = np.frombuffer(words.kinds.encode(), np.uint8)
-    before, after = kinds[found.first - 1], kinds[found.last]
+    played = np.frombuffer(words.roles.encode(), np.uint8)
+    before, after = played[found.first - 1], played[found.last]
 
-    used = _among(PHRASE_KINDS)[kinds].nonzero()[0]
+    used = _among(roles.IN_PHRASE)[played].nonzero()[0]
     places = used.tolist()
 
     def mean(of_word: Callable[[str], float], column: list[str]) -> Scores:
         """The mean over each candidate's words. Only theirs are looked up."""
-        values = np.zeros(len(kinds))
+        values = np.zeros(len(played))
         values[used] = list(map(of_word, map(column.__getitem__, places)))
         sums = values.cumsum()
         means: Scores = (sums[last - 1] - sums[first - 1]) / length
@@ -62,7 +63,7 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
     def share(of_occurrences: NDArray[Any]) -> Scores:
         return np.bincount(found.owner, of_occurrences) / found.counts
 
-    names = _among("PQ")[kinds].cumsum()
+    names = _among(roles.NAMES)[played].cumsum()
     named = names[last - 1] > names[first - 1]
     whole = share(found.whole)
     letters = np.log(np.fromiter(map(len, found.keys), np.float64) + 1)
@@ -73,10 +74,10 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
         "whole occurrences": np.log1p(np.bincount(found.owner, worth * found.whole)),
         "position": np.log(first + 10.0),
         "name": named,
-        "use of its words": np.log1p(uses * min(1, _LONG / len(kinds))) * ~single,
+        "use of its words": np.log1p(uses * min(1, _LONG / len(played))) * ~single,
     }
     # In a short text these say less than in a long one, or more.
-    size = math.log(min(max(len(kinds), _SHORT), _LONG) / _SHORT)
+    size = math.log(min(max(len(played), _SHORT), _LONG) / _SHORT)
     if _GROUPS.get(words.lang) == "chinese":  # fitted to abstracts alone, which say nothing of size
         size = 0
     made |= {f"{name} by size": values * size for name, values in made.items()}
@@ -85,18 +86,18 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
         "whole": whole,
         "one word by size": single * size,
         "once": found.counts == 1,
-        "passing mention": (uses <= 1) & ~named & (first > _OPENING) & (len(kinds) > _LONGER_TEXT),
+        "passing mention": (uses <= 1) & ~named & (first > _OPENING) & (len(played) > _LONGER_TEXT),
         "subject": (first < words.title_end) & (found.counts >= _SUBJECT) & (whole * found.counts > 1.5),
         "letters": letters,
         "letters squared": letters * letters,
         "one word": single,
         "one-word name": single & named,
         "four words": length > 3,
-        "office": _among("e")[kinds[last - 1]],
-        "after a preposition": share(_among("oIL")[before]),
-        "after a modifier": share(_among("jJA")[before]),
-        "after a number": share(_among("#u")[before]),
-        "before of": share(_among("oLG")[after]),
+        "person": _among(roles.PERSON)[played[last - 1]],
+        "after a preposition": share(_among(roles.OF + roles.PREPOSITION + roles.LINK)[before]),
+        "after a modifier": share(_among(roles.MODIFIER + roles.RU_ADJECTIVE)[before]),
+        "after a number": share(_among(roles.NUMBER)[before]),
+        "before of": share(_among(roles.OF + roles.LINK + roles.RU_GENITIVE)[after]),
     }
     if pieces:
         # Less the document's mean, so that these carry over from one vocabulary to another.
@@ -104,7 +105,7 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
         rarity -= rarity.sum() / len(found)
         made |= {"rarity": rarity, "one-word rarity": rarity * single}
     if attention:
-        starts = np.array(words.starts(text))
+        starts = np.array(words.starts)
         ends = starts + np.fromiter(map(len, words.written), np.int64)
         low, high = attention.tokens.covering(np.stack([starts, ends], axis=1)).T
         sums = np.concatenate([[0], attention.received.cumsum(dtype=np.float64)])

@@ -67,11 +67,11 @@ def extract(
         picks = _by_embedrank(found, prose, encoder, settings)
     else:
         pieces = pieces_of(encoder) if readable else None
-        made = features(found, pieces, attention if readable and method == "attention" else None, prose.text)
+        made = features(found, pieces, attention if readable and method == "attention" else None)
         picks = select(
             found, log_odds(made, lang), pieces, settings.keyphrase_diversity, settings.alias_threshold
         )
-    return list(islice(_keyphrases(found, picks), settings.keyphrase_count))
+    return list(islice(_keyphrases(found, picks, prose), settings.keyphrase_count))
 
 
 def _speaks(encoder: Encoder, lang: str) -> bool:
@@ -108,8 +108,8 @@ def _by_embedrank(
         yield Pick(whole[pick.number], pick.relevance, [whole[other] for other in pick.similar])
 
 
-def _keyphrases(found: Candidates, picks: Iterator[Pick]) -> Iterator[Keyphrase]:
-    shown = set()
+def _keyphrases(found: Candidates, picks: Iterator[Pick], prose: Prose) -> Iterator[Keyphrase]:
+    shown, body = set(), prose.sentences[prose.title_sentences - 1][1] if prose.title_sentences else 0
     for pick in picks:
         text, *variants = _forms(found, pick.number)
         if text.lower() in shown:  # two Russian lemmas can have one nominative
@@ -119,7 +119,9 @@ def _keyphrases(found: Candidates, picks: Iterator[Pick]) -> Iterator[Keyphrase]
         if acronym := found.acronyms.get(found.keys[pick.number]):
             aliases.append(Alias(acronym, "acronym"))
         aliases += [Alias(_forms(found, other)[0], "similar") for other in pick.similar[:_MOST_ALIASES]]
-        yield Keyphrase(text, round(pick.relevance, 4), tuple(aliases))
+        places = (found.words.place(*span) for span in found.spans(pick.number))
+        spans = tuple((start - prose.shift, end - prose.shift) for start, end in places if start >= body)
+        yield Keyphrase(text, round(pick.relevance, 4), tuple(aliases), spans)
 
 
 def _forms(found: Candidates, index: int) -> list[str]:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from gistrank.text.sentences import sentence_spans
 
 _NAME = r"[A-ZÀ-Þ][\w.'’-]*"
+_WORDS_OF_PROSE = 4  # in lower case, which a credit such as "Source: Office of Energy" does not have
 _CREDIT = re.compile(
     rf"""\(?(?:
         (?:By|BY|Par|Von|Por)\ {_NAME}(?:,?\ (?:and\ |AND\ )?{_NAME}){{1,7}}(?:,.{{0,40}}|\.)?$
       | (?i:(?:additional\ )?(?:reporting|editing|writing|written|edited|posted|photos?|photograph)\ by\ )
         (?:[A-ZÀ-Þ]|the\b|our\b|staff\b)
-      | (?i:(?:photo|image|credit|source|author)s?:\ |click\ here|read\ more|subscribe\ to\ our|follow\ us\ on
+      | (?i:(?:photo|image|credit|source|author)s?:\ )(?!(?>.*?\ [a-z]+\b){{{_WORDS_OF_PROSE}}})
+      | (?i:click\ here|read\ more|subscribe\ to\ our|follow\ us\ on
           |sign\ up\ for\ our|all\ rights\ reserved|copyright\ (?:©|\(c\)|\d{{4}})|©|advertisement$|reuter$)
     )""",
     re.VERBOSE,
@@ -37,10 +39,12 @@ class Prose:
     text: str  # the title, a blank line, then the text: what the model reads
     sentences: list[tuple[int, int]]
     title_sentences: int  # so many of the first sentences are the title's
+    shift: int  # how much further on a place of the document's text is in `text`
 
 
 def read_prose(title: str, text: str) -> Prose:
     title = " ".join(title.split())
+    length = len(text)
     if title and text.startswith(title) and text[len(title) : len(title) + 1] in ("", "\n"):
         text = text[len(title) :]  # a page's first heading repeats its title
     whole = f"{title}\n\n{text}" if title else text
@@ -61,7 +65,7 @@ def read_prose(title: str, text: str) -> Prose:
                 continue
             seen.add(pattern)
         sentences.append((start + shift, end + shift))
-    return Prose(whole, sentences, in_title)
+    return Prose(whole, sentences, in_title, len(whole) - length)
 
 
 def _ends_sentence(text: str, before: int) -> bool:

@@ -70,7 +70,7 @@ def select(
 
 class _UsedWords:
     def __init__(self, found: Candidates) -> None:
-        self._found, self._used = found, bytearray(len(found.words.kinds))
+        self._found, self._used = found, bytearray(len(found.words.roles))
 
     def take(self, index: int) -> bool:
         """False for a fragment that occurs only where earlier picks do."""

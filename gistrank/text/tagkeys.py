@@ -1,5 +1,6 @@
 """A tag's identity across a portal, and its name in a URL."""
 
+import re
 import unicodedata
 from functools import cache, partial
 
@@ -29,6 +30,7 @@ _ROMANCE_PLURALS = {
     "es": [(regex.compile(r"(ion|dad|[dt]or|[^a]al)es$"), r"\1")],
     "pt": [(regex.compile(r"coes$"), "cao"), (regex.compile(r"([dt]or)es$"), r"\1")],
 }
+_ACRONYM_IN_S = re.compile("[A-Z]{3,4}S")  # CMOS is no plural of CMO, though CMOs is
 _LONGEST_WORD = 64
 
 
@@ -37,6 +39,8 @@ def tag_key(text: str, lang: str) -> str:
 
     It holds only letters, digits and "." (between numbers), and is empty where the text holds nothing.
     """
+    if _ACRONYM_IN_S.fullmatch(text):
+        return text.lower()
     if text.isascii() and text.isalnum():
         return _word_key(text, lang)
     keys, joined = _word_keys(lang if lang in KNOWN else ""), ""
@@ -47,7 +51,7 @@ def tag_key(text: str, lang: str) -> str:
 
 
 def slug(text: str, lang: str) -> str:
-    """Lower-case words between hyphens. Its words, in title case, have the key of `text`."""
+    """Lower-case words between hyphens. Its words, in title case or in capitals, have the key of `text`."""
     words = _words(text)
     keys = _word_keys(lang if lang in KNOWN else "")
     parts = []
@@ -80,7 +84,10 @@ def _word_key(word: str, lang: str) -> str:
     if len(word) > _LONGEST_WORD:
         return unaccented(folded)
     if lang == "ru":
-        return unaccented(russian_morphology().parse(folded)[0].normal_form)
+        parses = russian_morphology().parse(folded)  # an unknown word is likelier a name than a verb
+        return unaccented(
+            min(parses, key=lambda parse: not parse.is_known and "VERB" in parse.tag).normal_form
+        )
     if lang not in _PLURAL_IN_S:
         return unaccented(stem(folded, lang))
     word = word if word.isascii() else unaccented(folded)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gistrank.text.languages import KNOWN, identify, language_of
+from gistrank.text.languages import identify, known, language_of
 
 
 @pytest.mark.parametrize(
@@ -23,9 +23,14 @@ def test_identifies(text, lang):
     assert identify(text) == lang
 
 
-@pytest.mark.parametrize("name", ["de", "DE", "de-AT", "de_DE", " German "])
+@pytest.mark.parametrize("name", ["de", "DE", "de-AT", "de_DE", "deu", " German "])
 def test_a_given_language_is_taken_in_any_usual_spelling(name):
     assert language_of("plain English words", name) == "de"
+
+
+@pytest.mark.parametrize(("name", "code"), [("sw", "sw"), ("Swahili", "sw"), ("fil-PH", "fil"), ("nb", "no")])
+def test_a_language_with_no_analysis_keeps_its_code(name, code):
+    assert language_of("plain English words", name) == code
 
 
 def test_a_name_that_is_no_language_leaves_it_to_the_text():
@@ -34,4 +39,4 @@ def test_a_name_that_is_no_language_leaves_it_to_the_text():
 
 @given(st.text())
 def test_any_text_has_a_language(text):
-    assert identify(text) in KNOWN
+    assert known(code := identify(text)) == code

@@ -21,7 +21,8 @@ def pairs(text):
     Node.js = NodeJS; cyber security = cybersecurity; data center = data centres; C# = C sharp; U.S. = US;
     ключевая ставка = ключевой ставки; LLMs = LLM; movies = movie; policies = policy; caches = cache;
     optimisation = optimization; colour = color; analyses = analysis; R&D = R and D; café = Cafe;
-    viruses = virus; processes = process; databases = database; modelling = modeling"""),
+    viruses = virus; processes = process; databases = database; modelling = modeling;
+    CMOs = CMO; HEAT PUMPS = heat pump; SUBSIDIES = subsidy"""),
 )
 def test_variants_share_a_key(one, other):
     assert tag_key(one, "en") == tag_key(other, "en")
@@ -31,7 +32,8 @@ def test_variants_share_a_key(one, other):
     ("one", "other"),
     DIFFERENT
     + pairs("""university = universe; organ = organization; economics = economic; HTTPS = HTTP; .NET = net;
-    TLS 1.2 = TLS 12; C# = C++; arms = arm; iOS = IO; Marie = Mary; four = for; Disney+ = Disney"""),
+    TLS 1.2 = TLS 12; C# = C++; arms = arm; iOS = IO; Marie = Mary; four = for; Disney+ = Disney;
+    CMOS = CMO; BIOS = bio; BIOS = bios; RTOS = RTO; USPS = USP"""),
 )
 def test_different_things_keep_their_keys_and_slugs(one, other):
     assert tag_key(one, "en") != tag_key(other, "en")
@@ -64,11 +66,12 @@ def test_text_with_nothing_in_it_has_no_key():
     assert tag_key(" ?! + # & ", "en") == slug("", "en") == ""
 
 
-PARTS = "Windows windows AIDS aids LLMs men 's s C + # . , - & 1 000 U S net é ß банки 电".split()
+PARTS = "Windows windows AIDS aids CMOS LLMs men 's s C + # . , - & 1 000 U S net é ß банки 电".split()
 
 
 @given(st.lists(st.sampled_from([*PARTS, " "])).map("".join), st.sampled_from(["en", "de", "fr", "ru"]))
 def test_a_slug_leads_back_to_its_key(text, lang):
     key = tag_key(text, lang)
     assert key == "" or key.replace(".", "").isalnum()
-    assert tag_key(slug(text, lang).replace("-", " ").title(), lang) == key
+    words = slug(text, lang).replace("-", " ")
+    assert key in (tag_key(words.title(), lang), tag_key(words.upper(), lang))

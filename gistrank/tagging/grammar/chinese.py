@@ -2,16 +2,19 @@
 
 import re
 
-# Kinds of this module alone: E a verb that is often a noun, X an adverb, U a noun of one character.
+from gistrank.tagging.grammar.roles import HAN_NOUN, HAN_VERB, MODIFIER, NUMBER, OTHER
+
+# Roles of this module alone.
+_VERBAL_NOUN, _ADVERB, _SHORT_NOUN = "EXU"
 _TAGS = {
-    "H": "n nz an ng j l x k g nr nrt nrfg ns nt s",
-    "J": "a b ag h z",
-    "K": "v vg vd i",
-    "E": "vn",
-    "X": "d ad t",
-    "U": "q",
+    HAN_NOUN: "n nz an ng j l x k g nr nrt nrfg ns nt s",
+    MODIFIER: "a b ag h z",
+    HAN_VERB: "v vg vd i",
+    _VERBAL_NOUN: "vn",
+    _ADVERB: "d ad t",
+    _SHORT_NOUN: "q",
 }
-_BY_TAG = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
+_BY_TAG = {tag: role for role, tags in _TAGS.items() for tag in tags.split()}
 # Verbs and nouns that carry a sentence in any field, and are no part of a term.
 _EMPTY = frozenset(
     """是 有 为 使 能 会 要 可 到 来 做 用 进行 具有 采用 提出 利用 通过 研究 分析 介绍 探讨 表明 认为 表示
@@ -20,19 +23,20 @@ _EMPTY = frozenset(
     结果表明 结论 目的 问题 方面 基础 情况 主要 重要 不同 相关 有效 明显 显著 新 好 较 应 时""".split()
 )
 _RULES = [
-    (re.compile(pattern), kind)
-    for pattern, kind in [
-        (r"[EK](?<=X.)", "x"),  # after an adverb, a verb is no noun
-        (r"E|K(?=U)|U(?<=[HKJUE].)", "H"),  # 充电桩
-        (r"U(?<![#x].)(?=H)", "J"),  # 水资源
+    (re.compile(pattern), role)
+    for pattern, role in [
+        (f"[{_VERBAL_NOUN}{HAN_VERB}](?<={_ADVERB}.)", OTHER),  # after an adverb, a verb is no noun
+        (f"{_VERBAL_NOUN}|{HAN_VERB}(?={_SHORT_NOUN})", HAN_NOUN),  # 充电桩
+        (f"{_SHORT_NOUN}(?<=[{HAN_NOUN}{HAN_VERB}{MODIFIER}{_SHORT_NOUN}].)", HAN_NOUN),
+        (f"{_SHORT_NOUN}(?<![{NUMBER}{OTHER}].)(?={HAN_NOUN})", MODIFIER),  # 水资源
     ]
 ]
 
 
-def resolve(kinds: str) -> str:
-    for pattern, kind in _RULES:
-        kinds = pattern.sub(kind, kinds)
-    return kinds
+def resolve(found: str) -> str:
+    for pattern, role in _RULES:
+        found = pattern.sub(role, found)
+    return found
 
 
 def segment(run: str) -> list[str]:
@@ -41,17 +45,21 @@ def segment(run: str) -> list[str]:
     return list(rjieba.cut(run))
 
 
-def chinese_kind(word: str) -> str:
+def chinese_role(word: str) -> str:
     if word in _EMPTY:
-        return "x"
-    kind = _dictionary_kind(word)
-    if kind == "H" and len(word) == 4 and _dictionary_kind(word[:2]) == _dictionary_kind(word[2:]) == "K":
-        return "K"  # the dictionary calls many set phrases nouns: 持续增长
-    return "U" if kind == "H" and len(word) == 1 else kind
+        return OTHER
+    role = _dictionary_role(word)
+    if (
+        role == HAN_NOUN
+        and len(word) == 4
+        and _dictionary_role(word[:2]) == _dictionary_role(word[2:]) == HAN_VERB
+    ):
+        return HAN_VERB  # the dictionary calls many set phrases nouns: 持续增长
+    return _SHORT_NOUN if role == HAN_NOUN and len(word) == 1 else role
 
 
-def _dictionary_kind(word: str) -> str:
+def _dictionary_role(word: str) -> str:
     import rjieba
 
     tagged = rjieba.tag(word)
-    return _BY_TAG.get(tagged[0][1], "x") if len(tagged) == 1 else "H"
+    return _BY_TAG.get(tagged[0][1], OTHER) if len(tagged) == 1 else HAN_NOUN

@@ -1,63 +1,88 @@
-"""English parts of speech in context: rules over the string of kinds that `lexicon` gives."""
+"""The role of each English word, and the capitals that it should have, by a small network.
+
+A word's vector is the sum of the rows that its features hash to, as in spaCy's Bloom embeddings. Dilated
+convolutions add its neighbours. `training/` makes the weights, in `english.npz`.
+"""
 
 import re
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
 
-from gistrank.tagging.grammar.asides import without_figures, without_sources
-from gistrank.tagging.grammar.clauses import find_verbs
-from gistrank.tagging.grammar.names import join_names
+import numpy as np
 
-# Each rule starts with the word that it changes, then looks back and ahead. They apply in order.
-_RULES = [
-    (re.compile(pattern), kind)
-    for pattern, kind in [
-        (r"i(?:(?<=P.)(?![o.,BM])|(?<=[na].)(?=t))|v(?<=[na].)(?=P)", "V"),
-        (r"i", "v"),
-        # Verbs: "can control", "we also report", "which controls", "to control the".
-        (r"[avk](?:(?<=[MY].)|(?<=[MY]r.)|(?<=[sz]W.)|(?<=Mrr.))", "V"),
-        (r"[zy](?:(?<=[YW].)|(?<=[YW]r.))(?![BMVvo])", "V"),
-        (r"v(?:(?<=t.)|(?<=tr.))(?!o)|a(?:(?<=t.)|(?<=tr.))(?![o.,CBM])", "V"),
-        (
-            r"[vzy](?<![TwjIo'].)(?=[TO])|a(?<![TwjIo'na].)(?=[TO])|[vy](?<=r.)(?!o)|[az](?<=[nsazP]r.)(?!o)",
-            "V",
-        ),
-        (r"[av](?<=\..)(?=r)|[av](?<=[MtY]VC.)", "V"),
-        (r"m(?:(?<=[Bsz].)(?![o.,])|(?=[TOw])|(?<=r.))", "g"),
-        (r"m", "n"),
-        (r"[jkn](?<=[tMW].)(?=[TO])|a(?<=[C,].)(?=[wWO])", "V"),
-        # An adjective that ends a phrase is its noun: "a variable", "the time constant of".
-        (r"k(?<=[Tjk].)(?![nsazjkPvg]|[C,][jk])|k(?<=[naP].)(?=[.,CW])|[jk](?<=[TjknaP].)(?=[oBM])", "n"),
-        (r"k", "j"),
-        # Nouns: "the rise", "use of", "energy use".
-        (r"v(?:(?<=[TwjIo'naP].)|(?=[oBM])|(?<=[Tj]d.))", "a"),
-        (r"y(?:(?<=[TwjIo'].)|(?=[oBMVv.,C]))", "s"),
-        (r"V(?<=[jo'].)(?=[o.,BMI])|V(?:(?<=[To'].)|(?<=Tj.))(?=[nsazo])", "n"),
-        # A plural seldom modifies a noun, so one of the two is a verb: "prices rise", "strike halts work".
-        (r"a(?<=[sz].)(?![oBMV])", "V"),
-        (r"z(?<=[naPegc].)(?<![Io]g.)(?=[nsazjwP#])", "V"),
-        (r"z(?:(?<=\.T[naP].)|(?<=\.T[jnaP][naP].)|(?<=[.,C]P.))(?=W[TYP])|n(?<=[sz].)(?=[rjwT])", "V"),
-        # An -ing form is a noun or a modifier, unless it takes an object: "data mining", "by mining data".
-        (
-            r"g(?<=[Twjo'naPd].)(?=[BMVyoC.,])|g(?<=[Twj'na].)(?<!T[na].)(?=[IWtdz])|g(?<=[.IC,].)(?=[oBM])",
-            "n",
-        ),
-        (r"g(?<=[Twj'].)(?=[nsazjP])|g(?<=[naP].)(?=[nsa](?![nsaz]))", "n"),
-        (r"g(?<=#.)(?=[nsaz])|g(?<=[.C,].)(?=[sz][BMV,])", "j"),
-        # A participle before a noun modifies it: "a distributed system".
-        (r"d(?:(?<=[TjIo'.#Vg].)|(?<=[TIo.V][rw].)|(?<=j[C,].))(?=[nsazj])|d(?<=[TIo].)(?=P)", "j"),
-        (r"d(?:(?<=T[na].)|(?<=T[jna][na].))(?=[nsazj]+[BMV])", "j"),
-        # What is merely counted: "40 yen", "10 cents a share". And an adjective after its noun.
-        (r"[nsaz](?:(?<=[#u].)|(?<=uT.))(?![nsazjP])|j(?<=[sz].)", "x"),
-    ]
-]
-_CHANGES = frozenset(
-    "rise fall drop gain jump surge slump slip climb increase decline close end open rally strike".split()
+from gistrank.records import Vectors
+from gistrank.tagging.grammar import roles
+from gistrank.text.memo import Memo
+
+ROLES = (
+    *(roles.OTHER, roles.NOUN, roles.LAST_NOUN, roles.NAME, roles.PERSON, roles.MODIFIER, roles.LOOSE),
+    *(roles.LINK, roles.OF, roles.PREPOSITION, roles.NUMBER),
 )
+CASINGS = (str.lower, str.capitalize, str.upper)
+DOUBT = " "  # before a word, it says that the word's capitals may come from its place
+ROWS = 32768
+LAYERS = ((-2, -1, 0, 1, 2), (-2, 0, 2), (-4, 0, 4))  # the neighbours that each layer reads
+_REACH = sum(max(offsets) for offsets in LAYERS)
+_AT_ONCE = 4096  # words, which bounds the memory
+_LETTERS = np.frombuffer("".join(ROLES).encode(), np.uint8)
+_REPEAT = re.compile(r"(.)\1\1+")
 
 
-def resolve(words: list[str], kinds: str) -> str:
-    kinds = join_names(words, without_figures(words, kinds))
-    if "Pza" in kinds:  # a name's verb and its object, unless the last word tells of a change
-        kinds = re.sub("(?<=P)z(?=a)", lambda found: "z" if words[found.end()] in _CHANGES else "V", kinds)
-    for pattern, kind in _RULES:
-        kinds = pattern.sub(kind, kinds)
-    return without_sources(words, find_verbs(words, kinds))
+def feature_rows(word: str) -> list[int]:
+    """The rows of a word's form, its lower case (twice, against collisions), its ends and its shape."""
+    doubtful, word = word.startswith(DOUBT), word.removeprefix(DOUBT).replace("’", "'")
+    lower = word.lower()
+    shape = "".join("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word)
+    shape = DOUBT * doubtful + _REPEAT.sub(r"\1\1", shape)[:10]
+    last = lower.rpartition("-")[2]
+    features = (
+        DOUBT if doubtful else word,
+        lower,
+        last,
+        last.removesuffix("s"),
+        lower[-3:],
+        lower[-2:],
+        shape,
+    )
+    return [
+        zlib.crc32(f"{number}{feature}{number}".encode(errors="replace")) * 40503 % 1_000_003 % ROWS
+        for number, feature in enumerate(features)
+    ]
+
+
+def read_english(words: Sequence[str]) -> tuple[str, list[int]]:
+    """Each word's role, and the number of its casing."""
+    scores = np.concatenate(
+        [
+            _scores(words[max(at - _REACH, 0) : at + _AT_ONCE + _REACH])[min(at, _REACH) :][:_AT_ONCE]
+            for at in range(0, len(words), _AT_ONCE)
+        ]
+    )
+    letters = _LETTERS[scores[:, : len(ROLES)].argmax(axis=1)]
+    return letters.tobytes().decode(), scores[:, len(ROLES) :].argmax(axis=1).tolist()
+
+
+def _scores(words: Sequence[str]) -> Vectors:
+    weights, count = _weights(), len(words)
+    sums = np.frombuffer(b"".join(map(_vectors.__getitem__, words)), np.int16)
+    state = sums.reshape(count, -1).astype(np.float32)
+    for number, offsets in enumerate(LAYERS):
+        reach = max(offsets)
+        padded = np.zeros((count + 2 * reach, state.shape[1]), np.float32)
+        padded[reach:-reach] = state
+        windows = np.concatenate([padded[reach + offset :][:count] for offset in offsets], axis=1)
+        layer = np.maximum(windows @ weights[f"weight{number}"] + weights[f"bias{number}"], 0)
+        state = state + layer if number else layer
+    scores: Vectors = state @ weights["weight"] + weights["bias"]
+    return scores
+
+
+@cache
+def _weights() -> dict[str, Vectors]:
+    with files(__package__).joinpath("english.npz").open("rb") as stored:
+        return dict(np.load(stored))
+
+
+_vectors = Memo(lambda word: _weights()["rows"][feature_rows(word)].sum(axis=0, dtype=np.int16).tobytes())

@@ -1,40 +1,43 @@
-"""Parts of speech for a language with no lexicon here: stop words, capitals, and a few telling words."""
+"""Roles in a language with no model or dictionary here: stop words, capitals, and a few telling words."""
 
 import re
 
+from gistrank.tagging.grammar.roles import BARE, CONTENT, LINK, MODIFIER, NAME, NOUN, NUMBER, OF, OTHER
 from gistrank.text.stopwords import stop_words
 
-# Kinds of this module alone. "o" joins two nouns into one term, D and T introduce a noun, and after the
-# pronouns and auxiliaries M comes a verb. D may stand inside a term: liberté de "la" presse.
+# Roles of this module alone. An article introduces a noun, and an inner one may also stand inside a term:
+# liberté de "la" presse. A verb follows the pronouns and auxiliaries.
+_ARTICLE, _INNER_ARTICLE, _BEFORE_VERB, _MAYBE_VERB, _VERB = "TDMvV"
 _TELLING = {
     "fr": {
-        "o": "de d' du des",
-        "D": "la l'",
-        "T": """le les un une au aux ce cet cette ces son sa ses leur leurs notre nos votre vos en sur par
-            sans contre entre plusieurs quelques chaque deux trois""",
-        "M": """a ont avait avaient aurait auraient est sont était étaient été être sera seront serait il elle
-            ils elles on nous vous je j' se s' ne n' qui y peut peuvent doit doivent va vont pourrait""",
+        OF: "de d' du des",
+        _INNER_ARTICLE: "la l'",
+        _ARTICLE: """le les un une au aux ce cet cette ces son sa ses leur leurs notre nos votre vos en
+            sur par sans contre entre plusieurs quelques chaque deux trois""",
+        _BEFORE_VERB: """a ont avait avaient aurait auraient est sont était étaient été être sera seront serait
+            il elle ils elles on nous vous je j' se s' ne n' qui y peut peuvent doit doivent va vont pourrait""",
     },
     "es": {
-        "o": "de del",
-        "D": "la las los",
-        "T": "el un una unos unas al este esta estos estas ese esa su sus en con por sin sobre entre cada",
-        "M": "ha han había habían fue fueron sido se él ella ellos no puede pueden debe deben",
+        OF: "de del",
+        _INNER_ARTICLE: "la las los",
+        _ARTICLE: "el un una unos unas al este esta estos estas ese esa su sus en con por sin sobre"
+        " entre cada",
+        _BEFORE_VERB: "ha han había habían fue fueron sido se él ella ellos no puede pueden debe deben",
     },
     "pt": {
-        "o": "de do da dos das",
-        "T": "o a os as um uma ao aos à às no na nos nas pelo pela este esta seu sua seus suas em com",
-        "M": "foi foram sido tem têm se ele ela eles não pode podem deve devem",
+        OF: "de do da dos das",
+        _ARTICLE: "o a os as um uma ao aos à às no na nos nas pelo pela este esta seu sua seus suas em com",
+        _BEFORE_VERB: "foi foram sido tem têm se ele ela eles não pode podem deve devem",
     },
     "it": {
-        "o": "di d' del dell' della dello dei degli delle",
-        "T": """il lo la l' i gli le un un' uno una al all' alla ai alle nel nell' nella nei nelle sul sull'
-            sulla dal dall' dalla questo questa suo sua loro in con""",
-        "M": "ha hanno aveva è sono stato stata si non può possono deve devono",
+        OF: "di d' del dell' della dello dei degli delle",
+        _ARTICLE: """il lo la l' i gli le un un' uno una al all' alla ai alle nel nell' nella nei nelle
+            sul sull' sulla dal dall' dalla questo questa suo sua loro in con""",
+        _BEFORE_VERB: "ha hanno aveva è sono stato stata si non può possono deve devono",
     },
 }
-_KINDS = {
-    lang: {word: kind for kind, words in lists.items() for word in words.split()}
+_ROLES = {
+    lang: {word: role for role, words in lists.items() for word in words.split()}
     for lang, lists in _TELLING.items()
 }
 _VERB_ENDINGS = {
@@ -60,44 +63,51 @@ _TIMES_AND_AMOUNTS = frozenset(
     milhões""".split()
 )
 _ROMANCE_RULES = [
-    (re.compile(pattern), kind)
-    for pattern, kind in [
-        (r"[Fv](?:(?<=M.)|(?<=Mx.)(?![Fo]))", "x"),
-        (r"v(?<![DT].)", "x"),  # what ends like an infinitive is one, unless it has an article
-        (r"F(?<![DTo#].)", "f"),
-        (r"v", "F"),
-        (r"o(?<=[FfP].)(?=D?[FP])|D(?<=[FfP]o.)(?=[FP])", "L"),
+    (re.compile(pattern), role)
+    for pattern, role in [
+        (f"[{CONTENT}{_MAYBE_VERB}](?<={_BEFORE_VERB}.)", _VERB),
+        (f"[{CONTENT}{_MAYBE_VERB}](?<={_BEFORE_VERB}{OTHER}.)(?![{CONTENT}{OF}])|{_VERB}", OTHER),
+        (f"{_MAYBE_VERB}(?<![{_ARTICLE}{_INNER_ARTICLE}].)", OTHER),  # with no article, it is an infinitive
+        (f"{CONTENT}(?<![{_ARTICLE}{_INNER_ARTICLE}{OF}{NUMBER}].)", BARE),
+        (_MAYBE_VERB, CONTENT),
+        (f"{OF}(?<=[{CONTENT}{BARE}{NAME}].)(?={_INNER_ARTICLE}?[{CONTENT}{NAME}])", LINK),
+        (f"{_INNER_ARTICLE}(?<={LINK}.)", LINK),
+        (f"[{_ARTICLE}{_INNER_ARTICLE}{_BEFORE_VERB}]", OTHER),
     ]
 ]
 
 
-def generic_kind(word: str, lang: str) -> str:
+def generic_role(word: str, lang: str) -> str:
     lower = word.lower().replace("’", "'")
     if lower in _TIMES_AND_AMOUNTS:
-        return "x"
+        return OTHER
     if not any(map(str.isalpha, word)):
-        return "#"
+        return NUMBER
     if len(word) > 1 and word.isupper():
-        return "P"
-    if telling := _KINDS.get(lang, {}).get(lower):
-        return "P" if word.istitle() and telling == "M" and len(word) > 2 else telling
+        return NAME
+    if telling := _ROLES.get(lang, {}).get(lower):
+        return NAME if word.istitle() and telling == _BEFORE_VERB and len(word) > 2 else telling
     is_stop = lower.rstrip("'") in stop_words(lang)
     if word[0].isupper() and not (is_stop and len(word) < 4):
-        return "N" if lang == "de" else "P"
-    if lang in _KINDS and _BEFORE_NOUN.fullmatch(lower):
-        return "T"
+        return NOUN if lang == "de" else NAME
+    if lang in _ROLES and _BEFORE_NOUN.fullmatch(lower):
+        return _ARTICLE
     if is_stop or (len(word) < 3 and len(word.encode()) < 5) or (lang == "th" and len(word) > _LONGEST_THAI):
-        return "x"
+        return OTHER
     if lang == "de":  # nouns have capitals, and an adjective before one has an ending
-        return "j" if lower.endswith(("e", "en", "er", "es", "em")) and not lower.endswith("te") else "x"
+        return (
+            MODIFIER if lower.endswith(("e", "en", "er", "es", "em")) and not lower.endswith("te") else OTHER
+        )
     if lang in _VERB_ENDINGS:
-        return "x" if re.search(_VERB_ENDINGS[lang], lower) else "v" if _INFINITIVE.search(lower) else "F"
-    return "F"
+        if re.search(_VERB_ENDINGS[lang], lower):
+            return OTHER
+        return _MAYBE_VERB if _INFINITIVE.search(lower) else CONTENT
+    return CONTENT
 
 
-def resolve(kinds: str, lang: str) -> str:
+def resolve(found: str, lang: str) -> str:
     if lang == "de":  # what looks like an adjective is a verb if it follows a noun
-        return re.sub("j(?<=N.)", "x", kinds).replace("N", "n")
-    for pattern, kind in _ROMANCE_RULES if lang in _KINDS else ():
-        kinds = pattern.sub(kind, kinds)
-    return kinds
+        return found.replace(NOUN + MODIFIER, NOUN + OTHER)
+    for pattern, role in _ROMANCE_RULES if lang in _ROLES else ():
+        found = pattern.sub(role, found)
+    return found

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gistrank.tagging.grammar.roles import OTHER, RU_ADJECTIVE, RU_GENITIVE, RU_NAME, RU_NOUN
 from gistrank.text.memo import Memo
 from gistrank.text.stems import russian_morphology
 from gistrank.text.stopwords import stop_words
@@ -18,20 +19,20 @@ _EMPTY = frozenset(
 _parses: Memo[list[Any]] = Memo(lambda word: russian_morphology().parse(word)[:6])
 
 
-def russian_kind(word: str) -> str:
+def russian_role(word: str) -> str:
     parses = _parses[word]
     tag = parses[0].tag
     if word.isupper() and len(word) > 1:
-        return "Q"
+        return RU_NAME
     if len(word) < 3 or word.lower() in stop_words("ru") or parses[0].normal_form in _EMPTY:
-        return "x"
+        return OTHER
     if word[0].isupper() and (tag.POS == "NOUN" or any(_NAME & parse.tag.grammemes for parse in parses)):
-        return "Q"
+        return RU_NAME
     if tag.POS == "ADJF":
-        return "x" if tag.grammemes & {"Apro", "Anum", "Supr"} else "A"
+        return OTHER if tag.grammemes & {"Apro", "Anum", "Supr"} else RU_ADJECTIVE
     if tag.POS != "NOUN":
-        return "x"
-    return "G" if any(parse.tag.case == "gent" for parse in parses) else "R"
+        return OTHER
+    return RU_GENITIVE if any(parse.tag.case == "gent" for parse in parses) else RU_NOUN
 
 
 def is_common_russian(lower: str) -> bool:
@@ -43,14 +44,16 @@ def is_russian_first_name(word: str) -> bool:
     return "Name" in _parses[word][0].tag
 
 
-def nominative(words: list[str], kinds: str) -> list[str]:
+def nominative(words: list[str], roles: str, before: str) -> list[str]:
     """The phrase as a dictionary has it: its head and what agrees with the head go into the nominative."""
-    at = len(kinds) - len(kinds.lstrip("A"))
-    if at == len(words) or kinds[at] not in "RGQ":
+    at = len(roles) - len(roles.lstrip(RU_ADJECTIVE))
+    if at == len(words) or roles[at] not in (RU_NOUN, RU_GENITIVE, RU_NAME):
         return words
-    head = _head(words[at], words[at - 1] if at else None, kinds[at] == "Q")
+    if roles.startswith(2 * RU_NAME) and _is_womans_name(words[0], words[1], before):
+        return words
+    head = _head(words[at], words[at - 1] if at else None, roles[at] == RU_NAME)
     # The dictionary guesses at foreign names, and takes Илон for a plural.
-    if head is None or (kinds[at] == "Q" and not at and head.tag.number == "plur"):
+    if head is None or (roles[at] == RU_NAME and not at and head.tag.number == "plur"):
         return words
     number = head.tag.number or "sing"
     gender = {head.tag.gender} if number == "sing" and head.tag.gender else set()
@@ -61,10 +64,21 @@ def nominative(words: list[str], kinds: str) -> list[str]:
     if "Name" in head.tag:  # a surname follows its first name's case
         for place in range(at + 1, len(words)):
             nouns = [parse for parse in _parses[words[place]] if parse.tag.gender == head.tag.gender]
+            nouns = [parse for parse in nouns if parse.tag.case == head.tag.case]
             nouns.sort(key=lambda parse: "Surn" not in parse.tag)
-            if kinds[place] == "Q" and nouns:
+            if roles[place] == RU_NAME and nouns:
                 changed[place] = _inflected(words[place], nouns[0], {"nomn", "sing"})
     return changed
+
+
+def _is_womans_name(first: str, surname: str, before: str) -> bool:
+    """Валерия Нарбикова is one, unless the word before makes it the genitive or accusative of a man's."""
+    if not all(any({"femn", "nomn"} in parse.tag for parse in _parses[word]) for word in (first, surname)):
+        return False
+    tag = _parses[before][0].tag
+    if tag.POS == "NOUN":
+        return {"anim", "nomn"} in tag
+    return tag.POS not in ("PREP", "INFN") and not ("VERB" in tag and ("masc" in tag or "plur" in tag))
 
 
 def _head(word: str, adjective: str | None, is_name: bool) -> Any:

@@ -1,4 +1,4 @@
-"""Cut a text into words, and give each its kind."""
+"""Cut a text into words, and give each its role."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,13 +7,16 @@ from itertools import chain
 
 import regex
 
-from gistrank.tagging.grammar import chinese, english, generic
-from gistrank.tagging.grammar.casing import BREAK, FULL_STOP, natural_case
-from gistrank.tagging.grammar.lexicon import english_kind, is_common
-from gistrank.tagging.grammar.russian import is_russian_first_name, nominative, russian_kind
-from gistrank.text.languages import latin_language, word_language
+from gistrank.records import Span
+from gistrank.tagging.grammar import chinese, generic, roles
+from gistrank.tagging.grammar.casing import doubtful_places, guessed, witnessed
+from gistrank.tagging.grammar.english import CASINGS, DOUBT, read_english
+from gistrank.tagging.grammar.russian import nominative, russian_role
+from gistrank.text.languages import word_language
 from gistrank.text.memo import Memo
 from gistrank.text.tagkeys import tag_key
+
+BREAK, FULL_STOP = "\n", "\r"  # the words after a heading or list item, and after a sentence
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _LETTER = rf"[[\w]--[{_UNSPACED}]]"
@@ -21,7 +24,7 @@ _WORD = rf"""
       \p{{Han}}+ | [\p{{Katakana}}ー]+ | \p{{Hiragana}}+
     | (?:https?://|www\.)[!-~]+ | [\w.+-]{{1,64}}@[\w-]+\.[\w.]+    # addresses
     | (?:\p{{L}}\.){{2,}}(?:-\p{{L}}+)? | ^(?:\p{{Lu}}|St|Mt|Ft)\.$  # U.S., John F. Kennedy
-    | (?<![\w.])\.(?i:net)\b
+    | (?<![\w.])\.(?i:net)\b | <[A-Z][A-Z.]{{0,7}}>                 # .NET, a share's ticker
     | ['’][sS]\b
     | {_LETTER}+(?:(?:[-‐‑&/]|\.(?!\p{{Lu}}\p{{Ll}})|(?<=\d),(?=\d)|['’](?![sS]\b)){_LETTER}+)*
       (?:\+\+\d*|(?<=\b\p{{L}})\#)?
@@ -30,10 +33,10 @@ _WORD = rf"""
 _ELISION = r"(?i:[cdjlmnst]|\w*qu|\w{1,2}ll|un)['’](?=\w) |"  # l'économie, dell'anno
 _IS_HAN = regex.compile(r"\p{Han}").match
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]").match
-_NO_WORD = regex.compile(r"://|^www\.|@|^_|_$|\p{Hiragana}|(?:/.*){3}")
-_TICKER = regex.compile(r"<[A-Z][A-Z.]{0,7}>")
-_PLACE_PREFIXES = frozenset("San Santa Los Las El La Le Sao Saudi Latin Sri Puerto".split())
+_NO_WORD = regex.compile(r"://|^<|^www\.|@|^_|_$|\p{Hiragana}|(?:/.*){3}")
 _LONGEST_WORD = 40
+_ENGLISH = "?"  # the role of a word that is left to the network
+_FOREIGN = regex.compile(f"[^{_ENGLISH}{roles.BOUNDARY}{roles.PUNCTUATION}]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,16 +45,17 @@ class Words:
 
     lang: str
     written: list[str]
+    starts: list[int]  # in the text
     plain: list[str]  # without the capitals that only their place gave them
-    kinds: str
+    roles: str
     keys: list[str]  # each word's `tag_key`
     title_end: int  # the words before this one are the title's
 
     def phrase(self, first: int, last: int) -> str:
         """The words from `first` to before `last`, as a tag shows them."""
-        words, kinds = self.plain[first:last], self.kinds[first:last]
-        if kinds[0] in "ARGQ":
-            words = nominative(words, kinds)
+        words = self.plain[first:last]
+        if self.roles[first] in roles.RUSSIAN:
+            words = nominative(words, self.roles[first:last], self.plain[first - 1])
         text = words[0]
         for word in words[1:]:
             glued = word[0] in "'’" or text[-1] in "'’"
@@ -60,54 +64,60 @@ class Words:
             text += word if glued else " " + word
         return text
 
-    def nouns_and_adjectives(self) -> str:
-        return " ".join(
-            word for word, kind in zip(self.plain, self.kinds, strict=True) if kind in "jwnaszPeFfHJARGQ"
-        )
+    def place(self, first: int, last: int) -> Span:
+        return self.starts[first], self.starts[last - 1] + len(self.written[last - 1])
 
-    def starts(self, text: str) -> list[int]:
-        """Where each word starts in the text that it was read from."""
-        at, found = 0, []
-        for word in self.written:
-            if word.isspace():
-                found.append(at)
-            else:
-                at = text.find(word, at)
-                found.append(at)
-                at += len(word)
-        return found
+    def nouns_and_adjectives(self) -> str:
+        wanted = roles.IN_PHRASE.replace(roles.LINK, "").replace(roles.HAN_VERB, "")
+        return " ".join(word for word, role in zip(self.plain, self.roles, strict=True) if role in wanted)
 
 
 def read_words(text: str, sentences: Sequence[tuple[int, int]], lang: str, titled: bool) -> Words:
-    """`titled` says that the first sentence is a title. `lang` is one of `languages.KNOWN`."""
-    split, kind, key = _memos(lang)
-    chunks = [BREAK]
-    for start, end in sentences:
+    """`titled` says that the first sentence is a title."""
+    _, role_of, key_of = _memos(lang)
+    written, starts = split_words(text, sentences, lang)
+    doubtful, plain = doubtful_places(written, lang), list(written)
+    for at, form in witnessed(written, doubtful, lang).items():
+        plain[at] = form
+        doubtful.remove(at)
+    for at in [at for at in doubtful if role_of[plain[at]] != _ENGLISH]:
+        plain[at] = guessed(plain[at], word_language(plain[at], lang))
+        doubtful.remove(at)
+    found = generic.resolve(chinese.resolve("".join(map(role_of.__getitem__, plain))), lang)
+    if _ENGLISH in found:
+        found = _with_english(plain, found, doubtful)
+    title_end = found.find(roles.BOUNDARY, 1) if titled else 0
+    return Words(lang, written, starts, plain, found, list(map(key_of.__getitem__, plain)), title_end)
+
+
+def split_words(text: str, sentences: Sequence[tuple[int, int]], lang: str) -> tuple[list[str], list[int]]:
+    """The words of these sentences, and where each starts."""
+    split = _memos(lang)[0]
+    words, starts = [BREAK], [0]
+    for at, end in sentences:
         full_stop = text[end - 1] == "." and text[end - 3 : end - 2] != "."
-        chunks += text[start : end - full_stop].split()
-        chunks.append(FULL_STOP if text[end - 1] in ".!" else BREAK)
-    written = list(chain.from_iterable(map(split.__getitem__, chunks)))
-    plain = natural_case(written, lang, titled)
-    kinds = "".join(map(kind.__getitem__, plain))
-    kinds = english.resolve(plain, kinds) if latin_language(lang) == "en" else kinds
-    if "U" in kinds or "E" in kinds or "K" in kinds:
-        kinds = chinese.resolve(kinds)
-    kinds = generic.resolve(kinds, lang)
-    return Words(
-        lang, written, plain, kinds, list(map(key.__getitem__, plain)), kinds.find(".", 1) if titled else 0
-    )
+        for word in chain.from_iterable(map(split.__getitem__, text[at : end - full_stop].split())):
+            at = text.find(word, at)
+            words.append(word)
+            starts.append(at)
+            at += len(word)
+        words.append(FULL_STOP if text[end - 1] in ".!" else BREAK)
+        starts.append(end)
+    return words, starts
 
 
-def is_full_name(name: list[str], lang: str) -> bool:
-    """Whether this is a first name and a surname, as "South Sudan" and "China Airlines" are not."""
-    first, *initials, last = name
-    if word_language(first, lang) == "ru":
-        return is_russian_first_name(first)
-    if lang != "en" or not (first.istitle() and last.isalpha() and not last.isupper()):
-        return False
-    if initials:
-        return initials[0].endswith(".")
-    return not (is_common(first.lower()) or is_common(last.lower()) or first in _PLACE_PREFIXES)
+def _with_english(plain: list[str], found: str, doubtful: set[int]) -> str:
+    """The roles with the English words' filled in. The doubtful ones among `plain` are recased."""
+    shown = list(plain)
+    for at in doubtful:
+        shown[at] = DOUBT + plain[at]
+    for foreign in _FOREIGN.finditer(found):
+        shown[foreign.start()] = ","
+    learned, casings = read_english(shown)
+    for at in doubtful:
+        if not casings[at] or (plain[at].isupper() and plain[at].isalpha()):
+            plain[at] = CASINGS[casings[at]](plain[at])
+    return "".join([new if old == _ENGLISH else old for old, new in zip(found, learned, strict=True)])
 
 
 @cache
@@ -116,32 +126,30 @@ def _memos(lang: str) -> tuple[Memo[Sequence[str]], Memo[str], Memo[str]]:
     pattern = regex.compile((_ELISION if elides else "") + _WORD, regex.VERBOSE | regex.V1)
 
     def split(chunk: str) -> Sequence[str]:
-        if (chunk.isascii() and chunk.isalnum()) or chunk.isspace():
+        if chunk.isascii() and chunk.isalnum():
             return (chunk,)
-        if chunk.isascii() and chunk[:-1].isalnum() and chunk[-1] in ",;:)":
-            return chunk[:-1], chunk[-1]
-        if chunk.isascii() and all(map(str.isalnum, chunk.split("-"))):
-            return (chunk,)
-        words = pattern.findall(_TICKER.sub(" ", chunk) if "<" in chunk else chunk)
+        words = pattern.findall(chunk)
         if chunk.isascii() or lang == "ja":
             return words
         return [part for word in words for part in (chinese.segment(word) if _IS_HAN(word) else (word,))]
 
-    return Memo(split), Memo(partial(_kind, lang=lang)), Memo(partial(tag_key, lang=lang))
+    return Memo(split), Memo(partial(_role, lang=lang)), Memo(partial(tag_key, lang=lang))
 
 
-def _kind(word: str, lang: str) -> str:
+def _role(word: str, lang: str) -> str:
+    """What can be said of a word out of context."""
+    if len(word) > _LONGEST_WORD and not _IS_UNSPACED(word):
+        return roles.PUNCTUATION
     if not (word.isascii() and word.isalpha()):
         if word.isspace():
-            return "."
-        if not any(map(str.isalnum, word)) or _NO_WORD.search(word):
-            return ","
+            return roles.BOUNDARY
+        if not (any(map(str.isalnum, word)) or (word, lang) == ("&", "en")) or _NO_WORD.search(word):
+            return roles.PUNCTUATION
         if _IS_UNSPACED(word):
-            return chinese.chinese_kind(word) if lang != "ja" and _IS_HAN(word) else "H" if word[1:] else "x"
-    if len(word) > _LONGEST_WORD:
-        return ","
-    if lang != "en" or not word.isascii():
-        lang = word_language(word, lang)
+            if lang != "ja" and _IS_HAN(word):
+                return chinese.chinese_role(word)
+            return roles.HAN_NOUN if word[1:] else roles.OTHER
+    lang = word_language(word, lang)
     if lang == "en":
-        return english_kind(word)
-    return russian_kind(word) if lang == "ru" else generic.generic_kind(word, lang)
+        return _ENGLISH
+    return russian_role(word) if lang == "ru" else generic.generic_role(word, lang)
