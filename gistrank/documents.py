@@ -35,6 +35,8 @@ FORMATS = {
 }
 MAX_VERSION = 2**63 - 1
 MAX_FILTER_VALUE = 1000  # longer metadata is kept, but is no filter value
+MAX_FILTER_KEY = 128
+_SHORTEST_VECTOR = 32  # numbers; whole ones from 0 up may be the ids of groups, and stay filterable
 # The lists that an export adds, and the keys of their items.
 _EXPORTED = {
     "keyphrases": {"text", "relevance", "aliases"},
@@ -158,9 +160,22 @@ def filter_value(key: str, value: object) -> str:
     return f"{key.strip()}={(value if isinstance(value, str) else json.dumps(value)).strip()}".casefold()
 
 
+def is_filterable(prefix: str, key: str, value: object) -> bool:
+    """Not under a long path, which each value would repeat, and not a vector. Both are kept all the same."""
+    if len(prefix) + len(key) > MAX_FILTER_KEY:
+        return False
+    if not isinstance(value, list) or len(value) < _SHORTEST_VECTOR:
+        return True
+    return not (
+        all(isinstance(item, int | float) for item in value) and any(item % 1 or item < 0 for item in value)
+    )
+
+
 def filter_values(metadata: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
     """Every value of the metadata under its dotted path; a list gives each of its items."""
     for key, value in metadata.items():
+        if not is_filterable(prefix, key, value):
+            continue
         if isinstance(value, Mapping):
             yield from filter_values(value, f"{prefix}{key}.")
         elif isinstance(value, list):
@@ -238,7 +253,11 @@ def _tags(value: object) -> tuple[str, ...]:
     elif isinstance(value, str):
         value = value.split(next((mark for mark in "|;，、" if mark in value), ","))
     if isinstance(value, list):
-        value = [tag.get("name", tag) if isinstance(tag, dict) else tag for tag in value if tag is not None]
+        value = [
+            tag.get("name", tag.get("label", tag)) if isinstance(tag, dict) else tag
+            for tag in value
+            if tag is not None
+        ]
     if not isinstance(value, list) or not all(isinstance(tag, str | int | float) for tag in value):
         raise InputError(f"tags must be a list of strings, not {json.dumps(value):.60}")
     return tuple(label for tag in value if (label := " ".join(str(tag).split())))

@@ -56,3 +56,30 @@ def test_any_text_is_a_printable_date_or_a_refusal(text, end):
         assert "YYYY-MM-DD" in str(error)
     else:
         assert iso(seconds).endswith("Z")
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("202401021530", "2024-01-02T15:30:00Z"),
+        (202401021530, "2024-01-02T15:30:00Z"),
+        ("20240102153059", "2024-01-02T15:30:59Z"),
+        ("2099010215", "2099-01-02T15:00:00Z"),
+        ("201212", "2012-12-01T00:00:00Z"),
+        ("946684800000", "2000-01-01T00:00:00Z"),
+    ],
+)
+def test_digits_that_spell_a_date_are_that_date(value, expected):
+    assert iso(timestamp(value)) == expected
+
+
+def test_reading_a_date_leaves_the_warnings_of_the_process_alone(monkeypatch):
+    timestamp("15 Mar 2024")
+    for name in ("catch_warnings", "simplefilter", "filterwarnings", "warn"):
+        monkeypatch.setattr(f"warnings.{name}", None)
+    try:
+        assert iso(timestamp("15 Mar 2024 10:00 EST", end=True)) == "2024-03-15T15:00:00Z"
+        with pytest.raises(InputError, match="is not a date"):
+            timestamp("15 Mar 2024 10:00 XYZ")
+    finally:
+        monkeypatch.undo()

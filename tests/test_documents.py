@@ -106,3 +106,9 @@ def test_an_export_reads_back_with_the_documents_own_keys_and_without_ours(own, 
     source = {"id": "a", "text": "Tide."} | own
     assert check_source(source, Settings()) == source
     assert check_source(exported(source, found, tags), Settings()) == source
+
+
+def test_vectors_and_values_under_a_long_key_are_kept_but_are_no_filter_values():
+    metadata = {"embedding": [0.25, 1] * 768, "k" * 900: list(range(1000)), "groups": list(range(100))}
+    assert parse({"text": ""} | metadata).metadata == metadata
+    assert list(filter_values(metadata)) == [f"groups={number}" for number in range(100)]

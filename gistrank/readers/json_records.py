@@ -25,7 +25,11 @@ def looks_like_json(preview: str) -> bool:
     return bool(_OBJECT.match(preview) or _SPREAD.match(preview) or len(lines) < 2 * objects)
 
 
-def read_json(source: Source, *, lines_expected: bool) -> Iterator[Record | Rejection]:
+def read_lines(source: Source) -> Iterator[Record | Rejection]:
+    return read_json(source, lines_expected=True)
+
+
+def read_json(source: Source, *, lines_expected: bool = False) -> Iterator[Record | Rejection]:
     # Escapes take up to three times the bytes that count, and an export adds keyphrases.
     longest = 3 * source.limit + _CHUNK
     preview = source.preview

@@ -32,6 +32,7 @@ _HTML = re.compile(
 )
 _PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype html|html|head|body)\b", re.I | re.S)
 _LAID_OUT = re.compile(r"<(?:p|div|br)\b", re.IGNORECASE)
+_PARAGRAPH = re.compile(r"<p\b", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,30});")
 
 # Each pattern is under a string that it needs, whose absence is much faster to find.
@@ -133,7 +134,9 @@ def _without_markup(text: str, format: str | None, aside: list[str]) -> tuple[st
         from gistrank.readers.html import fragment_text
 
         text = without_wordpress_shortcodes(text, aside)
-        return fragment_text(text, aside, keep_lines=not _LAID_OUT.search(text))
+        if (laid_out := _LAID_OUT.search(text)) and not _PARAGRAPH.search(text):
+            text = text.replace("\n\n", "\n<br>\n")  # as WordPress stores paragraphs
+        return fragment_text(text, aside, keep_lines=not laid_out)
     return None
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser
 
-from gistrank.dates import timestamp
-from gistrank.errors import InputError
+from gistrank.dates import is_date
 from gistrank.readers import html
 
 _FIELDS = {
@@ -33,7 +32,7 @@ def page_fields(markup: str) -> dict[str, str]:
             found[field] = value
     if found.get("url", "").startswith("file:"):
         del found["url"]
-    if date := next(filter(_is_date, _dates(tree)), None):
+    if date := next(filter(is_date, _dates(tree)), None):
         found["date"] = date
     return found
 
@@ -59,11 +58,3 @@ def _values(tree: LexborHTMLParser, selectors: tuple[str, ...]) -> Iterator[str]
             yield (
                 given.get("content") or given.get("datetime") or given.get("href") or html.words(node)
             ).strip()
-
-
-def _is_date(value: str) -> bool:
-    try:
-        timestamp(value)
-    except InputError:
-        return False
-    return True

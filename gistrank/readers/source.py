@@ -5,20 +5,22 @@ import io
 import json
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TextIO
+from functools import cached_property
+from typing import Any, Literal, TextIO
 
 from gistrank.errors import InputError, LimitError
+from gistrank.readers.encodings import WAY_OUT, encoding_of
+from gistrank.readers.settings import MAX_FILE_BYTES
 from gistrank.records import Json
 
 _HEAD_BYTES = 1 << 20
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
-# Left to choose among all code pages, the detector takes short Western texts for rare ones.
-_USUAL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_USUAL_ENCODINGS += ["cp1252", "cp1251", "koi8-r", "gb18030", "big5", "cp932", "cp949"]
-_WAY_OUT = "save the file as UTF-8, or set GISTRANK_ENCODING"
+_UNDECODED_WORD = re.compile(r"[\udc80-\udcff]{4}")
+
+Kind = Literal["record", "page", "feed item"]  # a page is a whole file
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,63 +29,93 @@ class Record:
 
     origin: str  # `file:line`, or a whole file's path
     data: Json
+    kind: Kind = "record"
+
+
+class OtherFormatError(InputError):
+    """The file is sound, but of a kind that holds no documents."""
 
 
 class Source:
-    def __init__(self, name: str, read: Callable[[int], bytes], limit: int, encoding: str | None) -> None:
+    """What a reader is given. It can be read once, by one of its methods."""
+
+    def __init__(
+        self,
+        name: str,
+        read: Callable[[int], bytes],
+        limit: int,
+        encoding: str | None,
+        file_limit: int = MAX_FILE_BYTES,
+        fields: Mapping[str, str] | None = None,
+    ) -> None:
         """`read(n)` gives what has arrived, up to n bytes. `limit` is on one document's bytes."""
-        self.name, self.limit, self._encoding = name, limit, encoding
-        self._head = _head(read)
-        if self._head.startswith(b"\x1f\x8b"):
-            read = gzip.GzipFile(fileobj=io.BufferedReader(_Resumed(self._head, read))).read1
-            self._head = _head(read)
-        self._bytes = io.BufferedReader(_Resumed(self._head, read))
-        self._unicode = encoding or json.detect_encoding(self._head)
-        # Good for the punctuation and field names that tell a format, whatever the code page.
-        self.preview = _one_line_end(self._head[: 1 << 16].decode(self._unicode, "replace")).lstrip("\ufeff")
-        strange = len(_CONTROL.findall(self.preview))
+        self.name, self.limit, self.file_limit, self.fields = name, limit, file_limit, fields or {}
+        self.head = _head(read)
+        if self.head.startswith(b"\x1f\x8b"):
+            read = gzip.GzipFile(fileobj=io.BufferedReader(_Resumed(self.head, read))).read1
+            self.head = _head(read)
+        self._bytes = io.BufferedReader(_Resumed(self.head, read))
+        self._encoding, self._unicode = encoding, encoding or json.detect_encoding(self.head)
+        self._warned = False
+
+    @cached_property
+    def preview(self) -> str:
+        """The start: good for the punctuation and field names that tell a format, whatever the code page."""
+        preview = _one_line_end(self.head[: 1 << 16].decode(self._unicode, "replace")).lstrip("\ufeff")
+        strange = len(_CONTROL.findall(preview))
         if self._unicode.startswith(("utf-16", "utf-32")):  # which a zero among the first bytes suggests
-            strange += self.preview.count("\N{REPLACEMENT CHARACTER}")
-        if self.preview.startswith("%PDF-") or strange > 2 + len(self.preview) / 50:
+            strange += preview.count("\N{REPLACEMENT CHARACTER}")
+        if preview.startswith("%PDF-") or strange > 2 + len(preview) / 50:
             raise InputError("is a binary file, not text")
+        return preview
 
     def json_text(self) -> TextIO:
         """JSON is Unicode by its standard, so no code page is guessed."""
         return io.TextIOWrapper(self._bytes, self._unicode, "surrogateescape")
 
     def text(self) -> TextIO:
-        return io.TextIOWrapper(self._bytes, self._encoding_of(self._head), "surrogateescape")
+        """A byte that does not decode is a lone surrogate in it, for `mended` or `decoded` to find."""
+        return io.TextIOWrapper(self._bytes, self._encoding_of(self.head), "surrogateescape")
 
-    def whole_text(self) -> str:
-        data = self._bytes.read(self.limit + 1)
-        if len(data) > self.limit:
-            raise self.too_large()
+    def whole_bytes(self, limit: int | None = None) -> bytes:
+        limit = limit or self.file_limit
+        with io.BytesIO() as data:
+            while data.tell() <= limit and (more := self._bytes.read(_HEAD_BYTES)):
+                data.write(more)
+            if data.tell() > limit:
+                raise self.too_large(limit)
+            return data.getvalue()
+
+    def whole_text(self, limit: int | None = None) -> str:
+        data = self.whole_bytes(limit or self.limit)
         text = data.decode(self._encoding_of(data), "surrogateescape")
-        return _one_line_end(decoded(text)).removeprefix("\ufeff")
+        return _one_line_end(self.mended(text)).removeprefix("\ufeff")
 
-    def too_large(self) -> LimitError:
-        return LimitError(
-            f"the document is over the limit of {self.limit:,} bytes (GISTRANK_MAX_DOCUMENT_BYTES)"
-        )
+    def mended(self, text: str) -> str:
+        """Stray bytes are read as Windows-1252, where most come from. Whole words of them are refused."""
+        if text.isascii() or not _UNDECODED.search(text) or _UNDECODED_WORD.search(text):
+            return decoded(text)
+        if not self._warned:
+            self._warned = True
+            logging.getLogger(__name__).warning(
+                "%s has stray bytes, which were read as cp1252. If that is wrong, %s.", self.name, WAY_OUT
+            )
+        return _UNDECODED.sub(lambda stray: bytes([ord(stray[0]) & 0xFF]).decode("cp1252", "replace"), text)
+
+    def too_large(self, limit: int | None = None) -> LimitError:
+        what = "document" if limit in (None, self.limit) else "file"
+        setting = f"GISTRANK_MAX_{what.upper()}_BYTES"
+        return LimitError(f"the {what} is over the limit of {limit or self.limit:,} bytes ({setting})")
 
     def _encoding_of(self, data: bytes) -> str:
-        if self._encoding:
-            return self._encoding
-        import chardet
-
-        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_USUAL_ENCODINGS)["encoding"]
-        encoding = (found or "ascii").lower().replace("ascii", "utf-8")  # `decoded` refuses what is not
-        if not encoding.startswith("utf"):
-            logging.getLogger(__name__).warning(
-                "%s is not UTF-8 and was read as %s. If that is wrong, %s.", self.name, encoding, _WAY_OUT
-            )
-        return encoding
+        _ = self.preview  # which refuses a binary file
+        return self._encoding or encoding_of(data, self.name)
 
 
 def decoded(text: str) -> str:
     """The text, if every byte of it could be decoded."""
     if not text.isascii() and (found := _UNDECODED.search(text)):
-        raise InputError(f"byte 0x{ord(found[0]) & 0xFF:02x} is binary, or in another encoding; {_WAY_OUT}")
+        raise InputError(f"byte 0x{ord(found[0]) & 0xFF:02x} is binary, or in another encoding; {WAY_OUT}")
     return text
 
 

@@ -18,8 +18,9 @@ _CONTENT = "main, [role=main], article, [itemprop=articleBody]"
 _NAVIGATION = "nav, [role=navigation], [role=search], [role=dialog], [role=alertdialog]"
 # The frame, where they stand outside the content. Inside it they are the page's own.
 _LANDMARKS = "header, footer, aside, menu, form, [role=banner], [role=contentinfo], [role=complementary]"
-_FRAME_WORDS = """nav|navbar|navigation|menu|breadcrumbs?|(?:sphinx)?sidebar|footer|masthead|pagination|related
-|share|sharing|social|newsletter|subscribe|ads?|advert|advertisement|popup|modal|consent|cookies?|skip"""
+_FRAME_WORDS = """nav|navbar|navigation|menu|breadcrumbs?|(?:sphinx)?sidebar|footer|masthead|pagination
+|related|share|sharing|social|newsletter|subscribe|ads?|advert(?:isement)?|popup|modal|consent|cookies?
+|skip"""
 _FRAME_CLASS = re.compile(
     rf"(?:^|\s)(?!(?:tag|category|has|with|no)-)(?:\S{{0,40}}[-_])?(?:{_FRAME_WORDS})(?![a-z])", re.VERBOSE
 )
@@ -79,7 +80,7 @@ def _remove_frame(body: LexborNode, aside: list[str]) -> None:
     """Menus, banners and footers. What only looks like them, inside the content, goes aside."""
 
     def minor(nodes: list[LexborNode]) -> list[LexborNode]:
-        """Layouts put the whole page in a form or a `content-sidebar-wrap`, or hide it until a script runs."""
+        """Layouts put the whole page in a form or a `content-sidebar-wrap`, or hide it at first."""
         half = html.length(body) / 2
         return [
             node

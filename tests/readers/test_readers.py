@@ -12,30 +12,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gistrank.errors import InputError
-from gistrank.readers import Record, read
+from gistrank.readers.paths import read
+from gistrank.readers.settings import ReaderSettings
+from gistrank.readers.source import Record
 from gistrank.records import Rejection
+from tests.readers.files import data, items, summary
 
 ROWS = [{"id": "a", "text": 'Cafés in Zürich, they say, are "dear".'}, {"id": "b", "text": "Two\nlines"}]
 LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
 TABLE = 'id,text\na,"Cafés in Zürich, they say, are ""dear""."\nb,"Two\nlines"\n'
-
-
-@pytest.fixture(autouse=True)
-def scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def items(name, content, **fields):
-    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return list(read([name], fields))
-
-
-def data(name, content, **fields):
-    return [getattr(item, "data", item) for item in items(name, content, **fields)]
-
-
-def summary(found):
-    return [item.data["id"] if isinstance(item, Record) else f"! {item.origin}" for item in found]
 
 
 @pytest.mark.parametrize(
@@ -84,12 +69,12 @@ def test_a_large_table_is_not_judged_by_a_cut_character_or_its_ascii_start(encod
         assert data("a.csv", content.encode(encoding))[-1] == {"id": "2", "text": "café"}
 
 
-def test_an_encoding_can_be_given(monkeypatch):
-    monkeypatch.setenv("GISTRANK_ENCODING", "cp1250")
-    assert data("a.jsonl", '{"text": "Łódź"}'.encode("cp1250")) == [{"text": "Łódź"}]
-    monkeypatch.setenv("GISTRANK_ENCODING", "klingon")
+def test_an_encoding_can_be_given():
+    assert data(
+        "a.jsonl", '{"text": "Łódź"}'.encode("cp1250"), settings=ReaderSettings(encoding="cp1250")
+    ) == [{"text": "Łódź"}]
     with pytest.raises(InputError, match="GISTRANK_ENCODING"):
-        read(["a.jsonl"])
+        ReaderSettings.load(encoding="klingon")
 
 
 @pytest.mark.parametrize(
@@ -138,11 +123,10 @@ def test_no_column_is_lost():
     ],
     ids=range(4),
 )
-def test_an_oversized_record_fails_alone_and_is_never_held(monkeypatch, name, start, unit, end):
-    monkeypatch.setenv("GISTRANK_MAX_DOCUMENT_BYTES", "10000")
+def test_an_oversized_record_fails_alone_and_is_never_held(name, start, unit, end):
     Path(name).write_text(start + unit * (20_000_000 // len(unit)) + end)
     tracemalloc.start()
-    refused, kept = read([name])
+    refused, kept = read([name], settings=ReaderSettings(max_document_bytes=10_000))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert "GISTRANK_MAX_DOCUMENT_BYTES" in refused.cause
@@ -191,7 +175,7 @@ def test_each_line_of_a_pipe_comes_as_it_arrives(monkeypatch, head, line):
 )
 def test_plain_text_on_standard_input_is_one_document(monkeypatch, text):
     monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=io.BytesIO(text.encode())))
-    assert list(read(["-"])) == [Record("<stdin>", {"text": text})]
+    assert list(read(["-"])) == [Record("<stdin>", {"text": text}, "page")]
 
 
 def test_front_matter_is_metadata_and_the_path_is_the_id():
@@ -222,9 +206,11 @@ def test_fields_map_the_users_names_and_lose_nothing(caplog):
 
 
 @pytest.mark.parametrize(("order", "expected"), [("day", "2024-02-01 10:30"), ("month", "2024-01-02 10:30")])
-def test_the_order_of_dates_can_be_given(monkeypatch, order, expected):
-    monkeypatch.setenv("GISTRANK_DATE_ORDER", order)
-    assert data("a.csv", "text,Date\nEbb,1/2/2024 10:30")[0]["Date"] == expected
+def test_the_order_of_dates_can_be_given(order, expected):
+    assert (
+        data("a.csv", "text,Date\nEbb,1/2/2024 10:30", settings=ReaderSettings(date_order=order))[0]["Date"]
+        == expected
+    )
 
 
 TEXTS = st.text(st.sampled_from('ab é水\\"[]{},;\n\t\u2028'), max_size=20).map(str.strip)
