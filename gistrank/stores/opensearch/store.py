@@ -91,6 +91,9 @@ class OpenSearchStore:
     def health(self) -> list[tuple[str, bool, str]]:
         return check_health(self._client, f"{self._stem}*")
 
+    def was_replaced(self) -> bool:
+        return False  # each generation has an alias of its own, which a stale writer does not find
+
     def cluster_id(self) -> str | None:
         uuid = self._client.about(timeout=3).get("cluster_uuid")
         return None if uuid == "_na_" else uuid

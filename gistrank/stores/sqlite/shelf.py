@@ -24,7 +24,8 @@ class SqliteShelf:
                    SET number = excluded.number, value = excluded.value WHERE number < excluded.number""",
                 [self.name, number, value],
             )
-            return changed.rowcount > 0
+        self.database.settle()
+        return changed.rowcount > 0
 
     def _select(self, columns: str) -> tuple[int, bytes]:
         if not self.database.path.exists():

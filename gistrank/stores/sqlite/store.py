@@ -56,6 +56,7 @@ class SqliteStore:
         with self._database.transaction(write=True) as db:
             SqliteGeneration(self._database, generation.record).check_current(db)
             db.execute("UPDATE generations SET live = number = ?", [generation.record.generation])
+        self._database.settle()
 
     def drop(self, generation: Generation) -> None:
         number = generation.record.generation
@@ -64,6 +65,7 @@ class SqliteStore:
                 for table in schema.TABLES:
                     db.execute(f"DROP TABLE IF EXISTS {table}_{number}")
         self._opened = {text: kept for text, kept in self._opened.items() if kept is not generation}
+        self._database.settle()
 
     def rules(self) -> list[Json]:
         return [json.loads(rule) for rule in self._select("SELECT rule FROM rules ORDER BY number")]
@@ -71,9 +73,13 @@ class SqliteStore:
     def add_rule(self, rule: Json) -> None:
         with self._database.transaction(write=True) as db:
             db.execute("INSERT INTO rules (rule) VALUES (?)", [json.dumps(rule)])
+        self._database.settle()
 
     def shelf(self, name: str) -> Shelf:
         return SqliteShelf(self._database, name)
+
+    def was_replaced(self) -> bool:
+        return self._database.was_replaced()
 
     def cluster_id(self) -> None:
         return None
@@ -108,6 +114,10 @@ class SqliteStore:
 
     def _start_file(self) -> None:
         self._path.parent.mkdir(parents=True, exist_ok=True)
+        # A process that still has a removed file open keeps its log, and the new file must not share that.
+        logs = [log for end in ("wal", "shm") if (log := Path(f"{self._path}-{end}")).exists()]
+        for log in () if self._path.exists() else logs:
+            log.unlink(missing_ok=True)
         deadline = time.monotonic() + BUSY_SECONDS
         while True:
             try:
