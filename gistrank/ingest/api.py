@@ -12,7 +12,7 @@ from gistrank.errors import InputError
 from gistrank.ingest.accepting import Input, as_document, check_iterable
 from gistrank.ingest.pipeline import Enricher, Step
 from gistrank.records import Enrichment, Keyphrase, Vectors
-from gistrank.text.languages import KNOWN, known
+from gistrank.text.languages import known
 
 T = TypeVar("T")
 
@@ -67,7 +67,10 @@ def enrich(documents: Iterable[Input], **settings: Any) -> list[Enrichment | Inp
 
 def query_vector(query: str, model: str | None = None) -> Vectors:
     """The vector to search the `vector` of `enrich` with. It is all zeros if the model cannot read it."""
-    settings = Configuration.load(model=model)
+    return vector_under(Configuration.load(model=model), query)
+
+
+def vector_under(settings: Configuration, query: str) -> Vectors:
     vector: Vectors = embed_queries(load_encoder(settings.model, settings.device), [_document(query).text])[0]
     return vector
 
@@ -85,7 +88,7 @@ def enrich_under(
 
 def check_language(lang: str | None) -> None:
     if lang and not known(lang):
-        raise InputError(f"the language {lang!r:.40} is not known; give one of {', '.join(sorted(KNOWN))}")
+        raise InputError(f"the language {lang!r:.40} is not known; give an ISO 639 code such as en")
 
 
 def _document(text: str, title: str | None = None, lang: str | None = None) -> Document:

@@ -5,11 +5,11 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 import anyio
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from gistrank.errors import GistrankError
+from gistrank.errors import GistrankError, InputError
 from gistrank.web.assets import add_assets
 from gistrank.web.guard import Guard
 from gistrank.web.metrics import Measured
@@ -24,6 +24,18 @@ _SCHEMES = {
     "bearer": {"type": "http", "scheme": "bearer", "description": "The read key, or the write key."},
     "basic": {"type": "http", "scheme": "basic", "description": "Any user, with a key as the password."},
 }
+
+
+async def _refuse_unknown_parameters(request: Request) -> None:
+    """A filter that is misspelt, or given to a route that has none, must not pass for honoured."""
+    operation = request.app.openapi()["paths"][request.scope["route"].path_format].get(
+        request.method.lower(), {}
+    )
+    known = [one["name"] for one in operation.get("parameters", ()) if one["in"] == "query"]
+    if unknown := [name for name in request.query_params if name not in known]:
+        raise InputError(
+            f"{unknown[0]:.100}: no such parameter; this route takes {', '.join(known) or 'none'}"
+        )
 
 
 def create_app(service: Service) -> FastAPI:
@@ -46,8 +58,9 @@ def create_app(service: Service) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for subject in (search, documents, texts, tags, operations, shippers):
-        app.include_router(subject.router)
+    for subject in (search, documents, texts, tags, operations):
+        app.include_router(subject.router, dependencies=[Depends(_refuse_unknown_parameters)])
+    app.include_router(shippers.router)
     add_assets(app)
     for kind in (GistrankError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, refuse)

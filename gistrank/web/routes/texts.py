@@ -1,24 +1,26 @@
-"""Keyphrases of a text, and reranking of any engine's hits. Nothing is stored."""
+"""Keyphrases and vectors of a text, and reranking of any engine's hits. Nothing is stored."""
 
 from functools import partial
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from gistrank.configuration import Configuration
 from gistrank.documents import check_source, parse
 from gistrank.errors import InputError
-from gistrank.ingest.api import enrich_under
+from gistrank.ingest.api import enrich_under, vector_under
 from gistrank.records import Json
 from gistrank.search.rerank import rerank
 from gistrank.tagging.settings import Method
-from gistrank.web.parsing import parse_model
+from gistrank.web.parsing import check_count, parse_model, records
 from gistrank.web.replies import Reply
-from gistrank.web.schemas import Keyphrase, json_body
+from gistrank.web.schemas import Document, Keyphrase, json_body
 from gistrank.web.service import TheService
 
 router = APIRouter(tags=["Texts"])
+
+_BATCH = 16  # documents that one process enriches at a time
 
 
 class Text(BaseModel):
@@ -38,6 +40,16 @@ class Keyphrases(BaseModel):
     keyphrases: list[Keyphrase]
     lang: str | None = Field(None, description="With `spans`: the language that the text was read in.")
     text: str | None = Field(None, description="With `spans`: the text without its markup.")
+
+
+class Enriched(BaseModel):
+    documents: list[Json] = Field(
+        description="Each has `lang`, `keyphrases`, `key_sentences` and `vector`; or an `error`."
+    )
+
+
+class Vector(BaseModel):
+    vector: list[float] = Field(description="All zeros if the model cannot read the query.")
 
 
 class Hits(BaseModel):
@@ -81,6 +93,30 @@ async def keyphrases(request: Request, service: TheService) -> Reply:
     return await service.texts.run(request, work)
 
 
+@router.post("/enrich", response_model=Enriched, openapi_extra=json_body(Document))
+async def enrich(request: Request, service: TheService) -> Reply:
+    """Keyphrases, key sentences and the vector of one document, an array or JSON Lines, in their order."""
+
+    def work(body: bytes) -> Reply:
+        given = []
+        for _, record in records(body):
+            given.append(record)
+            check_count(len(given), service.settings.max_request_documents)
+        batches = [given[start : start + _BATCH] for start in range(0, len(given), _BATCH)]
+        results = service.run(partial(_enrich, service.index.settings_in_force()), batches, len(body))
+        return Reply({"documents": [made for batch in results for made in batch]})
+
+    return await service.texts.run(request, work)
+
+
+@router.get("/vector", response_model=Vector)
+def query_vector(
+    q: Annotated[str, Query(max_length=10_000, examples=["home heating"])], service: TheService
+) -> Reply:
+    """A query's vector, to search the vectors of `/enrich` with."""
+    return Reply({"vector": vector_under(service.index.settings_in_force(), q).tolist()})
+
+
 @router.post("/rerank", response_model=Reranked, openapi_extra=json_body(Hits))
 async def rerank_hits(request: Request, service: TheService) -> Reply:
     """Diversify, or score anew, hits from any engine."""
@@ -91,6 +127,11 @@ async def rerank_hits(request: Request, service: TheService) -> Reply:
         return Reply({"query": asked.query, "hits": service.run(job, [dict(asked)], len(body))[0]})
 
     return await service.texts.run(request, work)
+
+
+def _enrich(settings: Configuration, given: list[Any]) -> list[Json]:
+    results = enrich_under(settings, given)
+    return [{"error": str(made)} if isinstance(made, InputError) else made.to_json() for made in results]
 
 
 def _rerank(settings: Configuration, asked: Json) -> list[Json]:
