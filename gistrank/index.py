@@ -9,15 +9,15 @@ from gistrank.configuration import Configuration
 from gistrank.documents import check_id, exported
 from gistrank.encoders.loading import load_encoder
 from gistrank.errors import InputError
-from gistrank.ingest import rebuilding
-from gistrank.ingest.accepting import Accepted, Input, accept_all, accept_delete
+from gistrank.ingest import backup, rebuilding
+from gistrank.ingest.accepting import AboveStored, Accepted, Input, accept_all, accept_delete
 from gistrank.ingest.batching import side_by_side
 from gistrank.ingest.report import Progress, Report
 from gistrank.ingest.writer import Writer
 from gistrank.records import Entry, Json, Outcome, Write
 from gistrank.search.results import Page
 from gistrank.search.searcher import Searcher
-from gistrank.stores.protocol import NO_FILTERS, Generation
+from gistrank.stores.protocol import NO_FILTERS, Generation, Store
 from gistrank.stores.retrying import outlasts_reindex
 from gistrank.vocabulary.editing import EditableVocabulary
 
@@ -36,11 +36,34 @@ class Index:
             self.settings = store.updated(**settings)
         else:
             self.settings = Configuration.load(store=store, **settings)
-        self.writer = Writer(self.settings)
-        self.store = self.writer.store
+        self._open(self.settings)
         self.name, self.location, self.is_remote = self.store.name, self.store.location, self.store.is_remote
-        self.vocabulary = EditableVocabulary(self.store, self.writer.stored, self.settings)
+
+    def _open(self, settings: Configuration) -> None:
+        writer = Writer(settings)
+        self._vocabulary = EditableVocabulary(writer.store, writer.stored, settings)
         self._searcher: Searcher | None = None
+        self._writer = writer
+
+    def _follow_the_file(self) -> None:
+        """Where another file has taken the place of the index's, all that was known of that is dropped."""
+        if self._writer.store.was_replaced():
+            self._writer.store.close()
+            self._open(self.settings.updated(store=self.location))
+
+    @property
+    def writer(self) -> Writer:
+        self._follow_the_file()
+        return self._writer
+
+    @property
+    def store(self) -> Store:
+        return self.writer.store
+
+    @property
+    def vocabulary(self) -> EditableVocabulary:
+        self._follow_the_file()
+        return self._vocabulary
 
     def __enter__(self) -> Self:
         return self
@@ -92,6 +115,7 @@ class Index:
     def apply(self, writes: Sequence[Write], spread: Spread = map, ways: int = 1) -> list[Outcome]:
         """Apply accepted writes, in batches of which `spread` runs so many `ways` side by side, and say
         how each ended. On return all are durable and searchable."""
+        writes = AboveStored(self.writer.clock_versions)(writes)
         places = list(side_by_side(writes, ways))
         batches = [[writes[place] for place in batch] for batch in places]
         outcomes: dict[int, Outcome] = {}
@@ -118,7 +142,8 @@ class Index:
         return self.writer.stored().get([key]).get(key)
 
     def entries(self) -> Iterator[Entry]:
-        return self.generation.scan()
+        self.writer.live()
+        return self.writer.scan()
 
     def get(self, id: str | int) -> Json | None:
         """A live document, as `export` gives it."""
@@ -127,7 +152,7 @@ class Index:
 
     def export(self) -> Iterator[Json]:
         """Every live document as it came in, with its `id` and its `keyphrases`."""
-        return filter(None, map(self._exported, self.writer.stored().scan()))
+        return filter(None, map(self._exported, self.writer.scan()))
 
     @outlasts_reindex
     def search(self, query: str, **options: Any) -> Page:
@@ -162,6 +187,14 @@ class Index:
         if model:
             raise InputError("to take in an index under another model, give `model` to Index()")
         return rebuilding.take_in(self.writer, os.fspath(source), force, progress)
+
+    def backup(self, path: str | os.PathLike[str], progress: Progress | None = None) -> int:
+        """Copy the whole index into a file, while writes go on. Returns the number of documents."""
+        return backup.back_up(self.store, os.fspath(path), progress)
+
+    def restore(self, path: str | os.PathLike[str], progress: Progress | None = None) -> int:
+        """Make this index, which must not exist, from a backup. Returns the number of documents."""
+        return backup.restore(os.fspath(path), self.store, progress)
 
     def _exported(self, entry: Entry) -> Json | None:
         if not entry.enrichment or not entry.write.source:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -37,6 +38,13 @@ class _Notes(logging.Handler):
         note(record.getMessage())
 
 
+def _interrupt(*_: object) -> None:
+    """The first Ctrl-C lets the running batch end. The second leaves at once: each batch is one transaction,
+    and Python's own shutdown would abort under a thread that is still in the encoder."""
+    signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    raise KeyboardInterrupt
+
+
 def main() -> None:
     # BLAS's threads would only spin on our small matrices. It reads this when NumPy is first imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -47,6 +55,7 @@ def main() -> None:
     logger = logging.getLogger("gistrank")
     logger.addHandler(_Notes(logging.WARNING))
     logger.propagate = False
+    signal.signal(signal.SIGINT, _interrupt)
     try:
         app()
     except BrokenPipeError:  # the reader, such as `head`, has had enough

@@ -36,8 +36,10 @@ def conclude(report: "Report", as_json: bool) -> None:
     if as_json:
         print_json(report.to_json())
     else:
-        counts = {name: getattr(report, name) for name in ("indexed", "unchanged", "deleted", "superseded")}
-        counts["rejected"] = len(report.rejected)
+        indexed = f"indexed ({report.indexed - report.replaced:,} new, {report.replaced:,} replaced)"
+        counts = {indexed if report.replaced else "indexed": report.indexed}
+        counts |= {name: getattr(report, name) for name in ("unchanged", "deleted", "superseded")}
+        counts |= {"not found": report.missing, "rejected": report.refused}
         if tally := ", ".join(f"{count:,} {name}" for name, count in counts.items() if count):
             out.print(tally)
         else:

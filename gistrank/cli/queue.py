@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_COUNTS = ("pending", "indexed", "unchanged", "deleted", "superseded", "failed")
+_COUNTS = ("pending", "indexed", "unchanged", "deleted", "superseded", "missing", "failed")
 
 
 @commands.command()
@@ -138,7 +138,7 @@ def _follow(queue: "Queue", receipt: "Receipt", if_empty: str, *, wait: bool, as
 
     line = f"job {receipt.job}: {receipt.accepted:,} queued" if receipt.job else "0 queued"
     if wait and (receipt.job or receipt.rejected or as_json):
-        report = Report(rejected=list(receipt.rejected))
+        report = Report(rejected=list(receipt.rejected), unlisted=receipt.unlisted)
         if receipt.job:
             note(line, "")
             report.include(_wait(queue, receipt.job, receipt.accepted))
@@ -147,7 +147,9 @@ def _follow(queue: "Queue", receipt: "Receipt", if_empty: str, *, wait: bool, as
     if as_json:
         print_json(receipt.to_json())
     elif receipt.job or receipt.rejected:
-        out.print(line + (f", {len(receipt.rejected):,} rejected" if receipt.rejected else ""))
+        out.print(
+            line + (f", {len(receipt.rejected) + receipt.unlisted:,} rejected" if receipt.rejected else "")
+        )
     else:
         note(if_empty)
     if receipt.job:

@@ -1,14 +1,16 @@
-"""`reindex` and `doctor`."""
+"""`reindex`, `backup`, `restore` and `doctor`."""
 
 from typing import Annotated
 
 import typer
 
 from gistrank.cli.options import BrokerOption, JsonOption, ModelOption, StoreOption
-from gistrank.cli.output import NOTHING_DONE, plain, print_json, print_table
+from gistrank.cli.output import NOTHING_DONE, out, plain, print_json, print_table
 from gistrank.cli.progress import conclude, progress_bar
 
 commands = typer.Typer()
+
+BackupArgument = Annotated[str, typer.Argument(metavar="FILE", help="The backup.")]
 
 
 @commands.command()
@@ -33,6 +35,33 @@ def reindex(
     ):
         report = index.reindex(source=source, force=force, progress=progress)
     conclude(report, as_json)
+
+
+@commands.command()
+def backup(file: BackupArgument, store: StoreOption = None, as_json: JsonOption = False) -> None:
+    """Copy the whole index into one file, while writes go on."""
+    from gistrank.index import Index
+
+    with Index(store) as index, progress_bar("Backing up", index.count()) as progress:
+        documents = index.backup(file, progress)
+    _tell_copied(documents, file, as_json)
+
+
+@commands.command()
+def restore(file: BackupArgument, store: StoreOption = None, as_json: JsonOption = False) -> None:
+    """Make a new index from a backup, on either store."""
+    from gistrank.index import Index
+
+    with Index(store) as index, progress_bar("Restoring") as progress:
+        documents = index.restore(file, progress)
+    _tell_copied(documents, index.location, as_json)
+
+
+def _tell_copied(documents: int, target: str, as_json: bool) -> None:
+    if as_json:
+        print_json({"documents": documents, "to": target})
+    else:
+        out.print(plain(f"{documents:,} documents copied to {target}"), soft_wrap=True)
 
 
 @commands.command()

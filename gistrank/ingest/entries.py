@@ -1,5 +1,6 @@
 """Applying writes to one generation. Inline ingest, workers, HTTP and reindex all come through here."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -91,7 +92,9 @@ def _overruled(write: Write, stored: Write) -> Outcome | None:
     if write.version > stored.version:
         return None
     if write.version < stored.version:
-        return Outcome(write.id, "superseded", existed=existed)
+        ahead = not write.sender_versioned and stored.version > time.time_ns() // 1000
+        cause = "the stored write is dated in the future, by a clock that is ahead; write it inline" * ahead
+        return Outcome(write.id, "superseded", cause, existed)
     if write.source == stored.source:
         return Outcome(write.id, "unchanged" if existed else "deleted", existed=existed)
     cause = f"version {write.version} is stored already with other content; send a higher version"

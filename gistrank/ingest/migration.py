@@ -2,11 +2,18 @@
 
 import hashlib
 import json
+import secrets
+import time
+from itertools import chain
 
 from gistrank.configuration import Configuration
+from gistrank.dates import iso
 from gistrank.documents import content_hash
 from gistrank.errors import MismatchError
-from gistrank.stores.protocol import Generation
+from gistrank.stores.protocol import Generation, Store
+from gistrank.text.analysis import ANALYSIS_VERSION
+from gistrank.text.tagkeys import tag_key
+from gistrank.vocabulary.rules import in_force
 
 # The settings that format 1 hashed into each document's fingerprint, in their order, with its defaults.
 _FORMAT_ONE_SETTINGS = {
@@ -40,6 +47,22 @@ def check_settings(old: Generation, settings: Configuration, location: str) -> N
             "with the GISTRANK_PROCESSORS and the other tagging settings that their ingest had, or add "
             "--force to use the present ones for all. Nothing was changed"
         )
+
+
+def rekey_rules(old: Generation, store: Store) -> None:
+    """Editors' rules name tags by their keys. Where a label has another key now, a rule says so."""
+    if old.record.analysis == ANALYSIS_VERSION:
+        return
+    languages, changes = list(old.facet("lang")) or ["en"], {}
+    for rule in in_force(store.rules()):
+        for key, _, label in chain(rule["names"], *rule.get("entries", ())):
+            keys = [tag_key(label, lang) for lang in languages]
+            if key not in keys and keys[0]:
+                changes[key, label] = keys[0]
+    if changes:
+        listed = [[*name, key] for name, key in changes.items()]
+        rule = {"id": secrets.token_hex(4), "at": iso(int(time.time())), "kind": "rekey", "names": []}
+        store.add_rule(rule | {"keys": listed})
 
 
 def _digest(text: str, size: int) -> str:

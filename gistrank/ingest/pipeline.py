@@ -94,7 +94,7 @@ class Enricher:
     def _finish(
         self, draft: Draft, prose: Prose, encoder: Encoder, seen: Reading | Attention | None
     ) -> Enrichment:
-        settings, ours = self.settings, set[str]()
+        settings, ours, shift = self.settings, set[str](), len(prose.text) - len(draft.text)
         reading, attention = (seen, seen.attention) if isinstance(seen, Reading) else (None, seen)
         for name in self._after:
             if name == "keyphrases":
@@ -117,6 +117,7 @@ class Enricher:
             passages=np.array(reading.passages if reading else [], np.float32).reshape(-1, encoder.dimension),
             extra=draft.extra,
             aside=draft.aside,
+            passage_ends=tuple(max(end - shift, 0) for end in reading.ends) if reading else (),
             added=tuple(phrase.text for phrase in draft.keyphrases if phrase.text.casefold() not in ours),
         )
 

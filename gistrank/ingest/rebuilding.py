@@ -45,9 +45,10 @@ def reindex(writer: Writer, model: str | None, force: bool, progress: Progress |
         else:
             store.drop(begun)
     successor = store.create(wanted)
-    report, mark = _follow(
+    report, mark = catch_up(
         live, lambda entries, first: _copy(writer, entries, successor, progress if first else None)
     )
+    migration.rekey_rules(live, store)
     store.promote(successor)
     _copy(writer, live.scan(mark), successor, None)
     store.drop(live)
@@ -75,8 +76,12 @@ def take_in(writer: Writer, location: str, force: bool, progress: Progress | Non
         for rule in source.store.rules():
             if rule["id"] not in known:
                 writer.store.add_rule(rule)
-        return _follow(
-            old, lambda entries, first: writer.stream(_accepted(entries), progress if first else None)
+        migration.rekey_rules(old, writer.store)
+        return catch_up(
+            old,
+            lambda entries, first: writer.stream(
+                _accepted(entries), progress if first else None, copied=True
+            ),
         )[0]
     finally:
         source.store.close()
@@ -91,25 +96,26 @@ def _alike(one: IndexRecord, other: IndexRecord) -> bool:
     return replace(one, generation=other.generation) == other
 
 
-def _follow(source: Generation, copy: Callable[[Iterable[Entry], bool], Report]) -> tuple[Report, int]:
+def catch_up(source: Generation, copy: Callable[[Iterable[Entry], bool], Report]) -> tuple[Report, int]:
     """Copy all, then what changed meanwhile. Gives the first pass's report and the last checkpoint."""
     mark = source.checkpoint()
     report = copy(source.scan(), True)
+    report.missing = 0  # a tombstone that is copied is no delete that found nothing
     for _ in range(_CATCH_UPS):
         since, mark = mark, source.checkpoint()
         later = copy(source.scan(since), False)
         report.rejected += [rejection for rejection in later.rejected if rejection not in report.rejected]
-        if later.indexed + later.deleted < BATCH_DOCUMENTS:
+        if later.indexed + later.deleted + later.missing < BATCH_DOCUMENTS:
             break
     return report, mark
 
 
 def _copy(writer: Writer, entries: Iterable[Entry], target: Generation, progress: Progress | None) -> Report:
-    report = writer.stream(_accepted(entries), progress, into=target.record.generation)
+    report = writer.stream(_accepted(entries), progress, into=target.record.generation, copied=True)
     if report.rejected:
         first = report.rejected[0]
         raise StoreError(
-            f"reindex stopped and kept the old documents, as {len(report.rejected):,} could not be enriched, "
+            f"reindex stopped and kept the old documents, as {report.refused:,} could not be enriched, "
             f"such as {first.id!r}: {first.cause}. Mend or delete them, and run it again"
         )
     return report

@@ -2,20 +2,23 @@
 
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from gistrank.configuration import Configuration
 from gistrank.encoders.loading import canonical_model, load_encoder, pinned_revision
-from gistrank.errors import MismatchError, NotFoundError, StaleGenerationError
-from gistrank.ingest.accepting import Accepted
+from gistrank.errors import MismatchError, NotFoundError, StaleGenerationError, StoreError
+from gistrank.ingest.accepting import AboveStored, Accepted
 from gistrank.ingest.batching import Batch, feed
 from gistrank.ingest.entries import apply_writes
 from gistrank.ingest.parallel import ordered_map
 from gistrank.ingest.pipeline import Enricher
 from gistrank.ingest.recorded_settings import RecordedSettings
 from gistrank.ingest.report import Progress, Report
-from gistrank.records import Outcome, Rejection, Write
+from gistrank.ingest.seen import Seen
+from gistrank.records import Entry, Outcome, Rejection, Write
 from gistrank.stores.opening import open_store
 from gistrank.stores.protocol import FORMAT_VERSION, Generation, IndexRecord
 from gistrank.stores.retrying import outlasts_reindex
@@ -24,6 +27,8 @@ from gistrank.vocabulary.tagger import Tagger
 
 
 class Writer:
+    lets_go = False  # of the file between batches: an idle process must not keep its log alive
+
     def __init__(self, settings: Configuration) -> None:
         self.settings, self.store = settings, open_store(settings)
         self.recorded = RecordedSettings(self.store, settings)
@@ -56,9 +61,7 @@ class Writer:
 
     def live(self, *, create: bool = False) -> Generation:
         """The live generation, fit for use. The model is checked once: a reindex may change it."""
-        generation = self.store.live() or (
-            self.store.create(self.new_record(1, self._asked_model)) if create else self.stored()
-        )
+        generation = self.store.live() or (self._first() if create else self.stored())
         record, where = generation.record, self.store.location
         if self._asked_model and self._asked_model != record.model:
             raise MismatchError(
@@ -82,7 +85,28 @@ class Writer:
         """Write to the live generation, or to the one numbered `into`."""
         generation = self._target(into)
         enricher = Enricher(self.recorded.record().updated(model=generation.record.model))
-        return apply_writes(generation, enricher, self.tagger, writes, refresh=refresh)
+        outcomes = apply_writes(generation, enricher, self.tagger, writes, refresh=refresh)
+        deletes = [write for write, ended in zip(writes, outcomes, strict=True) if ended.status == "deleted"]
+        # A reindex that is killed just after its switch must not show a deleted document again.
+        for other in self.store.generations() if deletes and into is None else ():
+            if other.record.generation > generation.record.generation:
+                with suppress(StaleGenerationError):
+                    other.write([Entry(write) for write in deletes])
+        if self.lets_go:
+            self.store.close()
+        return outcomes
+
+    @outlasts_reindex
+    def clock_versions(self, ids: list[str]) -> dict[str, int]:
+        return generation.clock_versions(ids) if (generation := self.store.live()) else {}
+
+    def scan(self) -> Iterator[Entry]:
+        """Every entry once, also where a reindex ends meanwhile."""
+        with closing(Seen()) as seen:
+            while True:
+                with suppress(StaleGenerationError):
+                    yield from (one for one in self.stored().scan() if seen.earlier(one.write.id) is None)
+                    return
 
     @outlasts_reindex
     def refresh(self, into: int | None = None) -> None:
@@ -94,10 +118,19 @@ class Writer:
         progress: Progress | None = None,
         *,
         into: int | None = None,
+        copied: bool = False,
     ) -> Report:
-        report = Report()
+        """Apply writes that were just accepted; or, if `copied`, that keep the versions of another index."""
+        report, above_stored = Report(), AboveStored(self.clock_versions)
+
+        def versioned(batch: Batch) -> Batch:
+            writes = iter(above_stored([item.write for item in batch if isinstance(item, Accepted)]))
+            return [
+                replace(item, write=next(writes)) if isinstance(item, Accepted) else item for item in batch
+            ]
 
         def consume(batches: Iterator[Batch]) -> None:
+            batches = batches if copied else map(versioned, batches)
             for part in ordered_map(partial(self._apply_batch, into=into), batches, self.settings.processes):
                 report.include(part)
                 if progress:
@@ -108,6 +141,13 @@ class Writer:
             self.apply([], into=into)
             self.refresh(into)
         return report
+
+    def _first(self) -> Generation:
+        if any(begun.record.generation > 1 for begun in self.store.generations()) and not self.store.live():
+            raise StoreError(
+                f"a restore to {self.store.location} has not ended; wait for it, or run it again"
+            )
+        return self.store.create(self.new_record(1, self._asked_model))
 
     def _apply_batch(self, batch: Batch, into: int | None) -> Report:
         report = Report()
@@ -129,6 +169,12 @@ class Writer:
         raise StaleGenerationError(f"another reindex of {self.store.location} took over from this one")
 
 
-@cache
+_writers: dict[bytes, Writer] = {}
+
+
 def _writer_of_this_process(given: bytes) -> Writer:
-    return Writer(Configuration(**dict(pickle.loads(given))))
+    writer = _writers.get(given)
+    if not writer or writer.store.was_replaced():
+        writer = _writers[given] = Writer(Configuration(**dict(pickle.loads(given))))
+        writer.lets_go = not writer.store.is_remote
+    return writer

@@ -43,6 +43,13 @@ class Broker:
         except redis.OutOfMemoryError:
             raise BacklogFullError(f"Redis at {self.location} is out of memory (maxmemory)") from None
         except redis.ResponseError as error:  # a replica, a full disk, a user without rights
+            if isinstance(
+                error, redis.exceptions.ClusterError | redis.exceptions.AskError
+            ) or "cluster" in str(error):
+                raise self._is_cluster() from None
+            self.client.connection_pool.disconnect(
+                inuse_connections=False
+            )  # the address may have a new master
             raise UnavailableError(f"Redis at {self.location} refuses: {error!s:.300}") from None
         except redis.RedisError as error:
             why = re.sub(r"^Error -?\d+ connecting to \S+ ", "", str(error)).rstrip(".")
@@ -51,11 +58,22 @@ class Broker:
             raise UnavailableError(f"cannot reach Redis at {self.location}: {why:.300}") from None
 
     def info(self) -> Json:
-        """The server's account of its memory and persistence."""
+        """The server's account of its memory and persistence. It must be a single server, and a master."""
+        found = self._info()
+        if found.get("role") == "slave":  # after a failover, only a new connection reaches the new master
+            self.client.connection_pool.disconnect(inuse_connections=False)
+            found = self._info()
+        if found.get("cluster_enabled"):
+            raise self._is_cluster()
+        if found.get("role") == "slave":
+            raise UnavailableError(f"Redis at {self.location} is a replica, which takes no writes")
+        return found
+
+    def microseconds(self) -> int:
+        """The server's time: one clock for all senders."""
         with self.explained():
-            pipeline = self.client.pipeline(transaction=False)
-            sections = pipeline.info("memory").info("persistence").execute(raise_on_error=False)
-        return {name: value for part in sections if isinstance(part, dict) for name, value in part.items()}
+            seconds, part = self.client.time()
+        return int(seconds * 10**6 + part)
 
     def fsync_policy(self) -> str | None:
         """None where CONFIG is turned off, as it is at many hosts."""
@@ -67,6 +85,19 @@ class Broker:
 
     def close(self) -> None:
         self.client.close()
+
+    def _info(self) -> Json:
+        with self.explained():
+            pipeline = self.client.pipeline(transaction=False)
+            for section in ("memory", "persistence", "replication", "cluster"):
+                pipeline.info(section)
+            sections = pipeline.execute(raise_on_error=False)
+        return {name: value for part in sections if isinstance(part, dict) for name, value in part.items()}
+
+    def _is_cluster(self) -> StoreError:
+        return StoreError(
+            f"{self.location} is a Redis Cluster, which cannot hold a queue; use a single server"
+        )
 
 
 def evicts(info: Json) -> str | None:

@@ -168,7 +168,7 @@ function steps.settle()
       call('ZADD', 'failure-times', now, key)
       add('meta', 'bytes', #ARGV[payload])
     end
-    add(job, write.status, 1)
+    for _, name in ipairs(write.counts) do add(job, name, 1) end
     local told = write.cause ~= '' and (failed or call('HLEN', job .. ':documents') < given.max_told)
     if told or write.number < given.max_listed then
       local document = { id = write.id, origin = write.origin, status = write.status, cause = write.cause }

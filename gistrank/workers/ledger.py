@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from gistrank.errors import LimitError, MismatchError, StoreError
 from gistrank.ingest.accepting import Accepted
 from gistrank.ingest.batching import BATCH_CHARACTERS, BATCH_DOCUMENTS
+from gistrank.ingest.report import counted_as
 from gistrank.records import Json, Outcome, Write
 from gistrank.stores.protocol import Store
 from gistrank.workers.broker import USABLE_MEMORY, BacklogFullError, Broker
@@ -125,7 +126,7 @@ class Ledger:
             version = f"{item.write.version:019}"  # Lua compares them as text
             results.append(
                 _described(item, outcome.status, outcome.cause)
-                | {"number": number, "kind": kind, "version": version}
+                | {"number": number, "kind": kind, "version": version, "counts": counted_as(outcome)}
             )
             if outcome.status == "failed":
                 failed.append(_line(number, item))

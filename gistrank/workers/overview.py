@@ -12,7 +12,17 @@ from gistrank.workers.ledger import RATE_SECONDS, Ledger, ListedFailure
 from gistrank.workers.records import Failure, Job, JobDocument, QueueStatus, WorkerStatus
 
 SHOWN_JOBS, SHOWN_FAILURES = 20, 100
-_COUNTS = ("accepted", "pending", "indexed", "unchanged", "deleted", "superseded", "failed")
+_COUNTS = (
+    "accepted",
+    "pending",
+    "indexed",
+    "unchanged",
+    "deleted",
+    "superseded",
+    "failed",
+    "replaced",
+    "missing",
+)
 _PAGE = 64  # failures at a time; each may have 5 MB
 
 

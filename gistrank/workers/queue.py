@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 from gistrank.errors import StoreError, UnavailableError
@@ -71,7 +72,7 @@ class Queue:
 
         `watch` gets a receipt for each batch.
         """
-        job, accepted, rejected, interrupted = _new_job(), 0, [], threading.Event()
+        job, accepted, refused, interrupted = _new_job(), 0, Report(), threading.Event()
         self.ping()
 
         def consume(batches: Iterator[Batch]) -> None:
@@ -83,7 +84,7 @@ class Queue:
                     if interrupted.wait(_PAUSE_SECONDS):
                         return
                 accepted += len(good)
-                rejected.extend(bad)
+                refused.include(Report(rejected=bad))
                 if watch:
                     watch(Receipt(job if good else None, len(good), bad))
 
@@ -91,7 +92,7 @@ class Queue:
             feed(items, consume, interrupted)
         finally:
             interrupted.set()
-        return Receipt(job if accepted else None, accepted, rejected)
+        return Receipt(job if accepted else None, accepted, refused.rejected, refused.unlisted)
 
     def wait(
         self, job: str, timeout: float | None = None, watch: Callable[[Job], object] | None = None
@@ -167,7 +168,13 @@ class Queue:
             return not items
 
     def _add(self, job: str, first: int, items: Sequence[Accepted]) -> None:
-        self.ledger.add(job, first, items, self.settings.max_backlog_bytes, self._check_broker())
+        memory = self._check_broker()
+        # Storing a write takes over a microsecond, so no later call can give these times again.
+        timed = [
+            item if item.write.sender_versioned else replace(item, write=replace(item.write, version=now))
+            for now, item in enumerate(items, self.ledger.broker.microseconds())
+        ]
+        self.ledger.add(job, first, timed, self.settings.max_backlog_bytes, memory)
         self._ring()
 
     def _check_broker(self) -> dict[str, object]:

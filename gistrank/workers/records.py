@@ -14,6 +14,7 @@ class Receipt:
     job: str | None  # None: nothing was accepted
     accepted: int
     rejected: list[Rejection] = field(default_factory=list)
+    unlisted: int = 0  # rejections past those that `rejected` lists
 
     def to_json(self) -> Json:
         return asdict(self)
@@ -39,6 +40,8 @@ class Job:
     deleted: int
     superseded: int
     failed: int
+    replaced: int
+    missing: int
     documents: list[JobDocument]  # the first of them, and those that have a cause
 
     def report(self) -> Report:
@@ -48,7 +51,7 @@ class Job:
             if document.status != "queued":
                 told.add(document.origin, Outcome(document.id, document.status, document.cause))
         counts = (self.indexed, self.unchanged, self.deleted, self.superseded)
-        return Report(*counts, told.rejected, told.conflicts)
+        return Report(*counts, told.rejected, told.conflicts, self.replaced, self.missing)
 
     def to_json(self) -> Json:
         return asdict(self)

@@ -105,3 +105,19 @@ def test_an_alias_of_several_indexes_is_refused_as_their_ids_may_clash(opensearc
         httpx.put(opensearch_index + year, json={"aliases": {name: {}}}).raise_for_status()
     with pytest.raises(StoreError, match=f"{name}-2023, {name}-2024"):
         Index(tmp_path / "new.db").reindex(source=opensearch_index)
+
+
+def test_a_delete_just_before_the_switch_stays_in_force_through_a_kill(index, location, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        before_the_switch(index, patch, lambda: Index(location).delete("d1", version=2), lambda: 1 / 0)
+        index.reindex()
+    assert sorted(texts(Index(location))) == ["d2", "d3", "d4"]
+
+
+def test_an_export_goes_on_across_the_end_of_a_reindex(location):
+    with Index(location) as index, Index(location) as other:
+        index.ingest({"id": n, "text": ""} for n in range(600))
+        export = index.export()
+        ids = [next(export)["id"]]
+        other.reindex()
+        assert sorted(ids + [document["id"] for document in export]) == list(range(600))

@@ -21,6 +21,7 @@ def test_a_document_is_searchable_once_put_and_gone_once_deleted(scratch):
     assert client.put("/documents/quokka", json=document).status_code == 201
     assert found(scratch, "quokka") == ["quokka"]
     stored = client.get("/documents/quokka").json()
+    del stored["portal_tags"]
     assert stored.pop("keyphrases") and stored == {"id": "quokka", **document}
     assert client.get("/documents/quokka/enrichment").json()["text"] == "Quokkas smile at tourists."
     again = client.put("/documents/quokka", json=document)

@@ -9,8 +9,8 @@ import pytest
 import redis
 
 from benchmarks.faults import until
+from gistrank.configuration import Configuration
 from gistrank.index import Index
-from gistrank.settings import Settings
 from gistrank.workers.checkup import checks
 
 LINES = [
@@ -95,7 +95,7 @@ def test_doctor_judges_redis_only_where_it_is_used(own_redis, tmp_path, open_que
     with redis.Redis.from_url(own_redis.url) as client:
         client.config_set("appendfsync", "everysec", "maxmemory", "1mb", "maxmemory-policy", "allkeys-lru")
     unnamed = Index(tmp_path / "portal.db")
-    unnamed.settings = Settings.model_construct(set(), **dict(named.settings))
+    unnamed.settings = Configuration.model_construct(set(), **dict(named.settings))
     assert list(failed(named)) == ["durability", "eviction", "memory", "workers"]
     assert failed(unnamed) == {}
     own_redis.kill()

@@ -33,6 +33,7 @@ _MANY = {
 class Ingested(BaseModel):
     ids: list[str] = Field(description="Of the documents that passed the checks, in order.")
     indexed: int
+    replaced: int = Field(description="Those of `indexed` that took a live document's place.")
     unchanged: int
     superseded: int = Field(description="The same or a newer version was stored already.")
     rejected: list[Rejection]

@@ -56,6 +56,8 @@ class JobState(BaseModel):
     deleted: int
     superseded: int
     failed: int
+    replaced: int = Field(description="Those of `indexed` that took a live document's place.")
+    missing: int = Field(description="Deletes of an id that no live document had.")
     documents: list[Json] = Field(description="The first 1,000, and all with a `cause`.")
 
 
