@@ -11,6 +11,8 @@ from gistrank.cli.options import JsonOption, ModelOption, StoreOption, TopOption
 from gistrank.cli.output import note, out, plain, print_json, print_table
 
 if TYPE_CHECKING:
+    from gistrank.records import Json
+    from gistrank.stores.protocol import Filters
     from gistrank.vocabulary.editing import EditableVocabulary
     from gistrank.vocabulary.view import Tag
 
@@ -20,6 +22,9 @@ commands.add_typer(vocabulary, name="vocabulary")
 
 TagArgument = Annotated[str, typer.Argument(metavar="TAG", help="A label, an alias or a slug.")]
 TagsArgument = Annotated[list[str], typer.Argument(metavar="TAG", help="Labels, aliases or slugs.")]
+FenceOption = Annotated[
+    list[str] | None, typer.Option("--filter", metavar="KEY=VALUE", help="Count only these documents.")
+]
 MinCountOption = Annotated[
     int | None, typer.Option(min=1, help="Documents that a tag needs to be published.", show_default="2")
 ]
@@ -30,21 +35,28 @@ def list_tags(
     top: Annotated[int | None, typer.Option(min=1, help="Only the commonest.", show_default="all")] = None,
     min_count: MinCountOption = None,
     blocked: Annotated[bool, typer.Option("--blocked", help="List the blocked tags instead.")] = False,
+    conditions: FenceOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """The published tags, commonest first."""
-    with _opened(store) as tags:
-        _print(tags.blocked() if blocked else tags.tags(min_count, top), as_json)
+    with opened(store) as tags:
+        fence = _fence(tags, conditions)
+        _print(tags.blocked(fence)[:top] if blocked else tags.tags(min_count, top, fence), as_json)
 
 
 @vocabulary.command()
 def show(
-    name: TagArgument, top: TopOption = 10, store: StoreOption = None, as_json: JsonOption = False
+    name: TagArgument,
+    top: TopOption = 10,
+    conditions: FenceOption = None,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """One tag, with its related tags."""
-    with _opened(store) as tags:
-        tag, related = tags.get(name), tags.related(name, top)
+    with opened(store) as tags:
+        fence = _fence(tags, conditions)
+        tag, related = tags.get(name, fence), tags.related(name, top, fence)
     if as_json:
         print_json(tag.to_json() | {"related": [other.to_json() for other in related]})
     else:
@@ -61,42 +73,61 @@ def merge(
     as_json: JsonOption = False,
 ) -> None:
     """Make tags part of another."""
-    with _opened(store) as tags:
+    with opened(store) as tags:
         _print([tags.merge(*names, into=into or names[-1])], as_json)
 
 
 @vocabulary.command()
 def split(name: TagArgument, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Take a name out of a merged tag; or given the tag's label, all its other names."""
-    with _opened(store) as tags:
+    with opened(store) as tags:
         _print([tags.split(name)], as_json)
 
 
 @vocabulary.command()
 def rename(name: TagArgument, label: str, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Give a tag a new label. Its old slug still leads to it."""
-    with _opened(store) as tags:
+    with opened(store) as tags:
         _print([tags.rename(name, label)], as_json)
 
 
 @vocabulary.command()
 def block(names: TagsArgument, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Hide tags everywhere."""
-    with _opened(store) as tags:
+    with opened(store) as tags:
         _print([tags.block(name) for name in names], as_json)
 
 
 @vocabulary.command()
 def unblock(names: TagsArgument, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Show blocked tags again."""
-    with _opened(store) as tags:
+    with opened(store) as tags:
         _print([tags.unblock(name) for name in names], as_json)
+
+
+@commands.command()
+def pin(
+    query: str,
+    ids: Annotated[list[str], typer.Argument(metavar="ID", help="The documents, in order.")],
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Put documents first for a query. `vocabulary history` lists the pins."""
+    with opened(store) as tags:
+        _print_pin("pinned", {"query": query, "documents": tags.pin(query, *ids)}, as_json)
+
+
+@commands.command()
+def unpin(query: str, store: StoreOption = None, as_json: JsonOption = False) -> None:
+    """Take a query's pin away."""
+    with opened(store) as tags:
+        _print_pin("unpinned", {"query": query, "documents": tags.unpin(query)}, as_json)
 
 
 @vocabulary.command()
 def suggest(top: TopOption = 20, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Merges to consider: tags that the model finds similar."""
-    with _opened(store) as tags:
+    with opened(store) as tags:
         suggestions = tags.suggestions(top)
     if as_json:
         for suggestion in suggestions:
@@ -109,7 +140,7 @@ def suggest(top: TopOption = 20, store: StoreOption = None, as_json: JsonOption 
 @vocabulary.command()
 def history(store: StoreOption = None, as_json: JsonOption = False) -> None:
     """The editors' rules in force, oldest first."""
-    with _opened(store) as tags:
+    with opened(store) as tags:
         rules = tags.history()
     if as_json:
         for rule in rules:
@@ -117,7 +148,7 @@ def history(store: StoreOption = None, as_json: JsonOption = False) -> None:
     else:
         print_table(
             ["Rule", "At", "Kind", "Tags"],
-            [(r["id"], r["at"], r["kind"], " < ".join(r["tags"])) for r in rules],
+            [(r["id"], r["at"], r["kind"], _subject(r)) for r in rules],
         )
 
 
@@ -128,18 +159,19 @@ def undo(
     as_json: JsonOption = False,
 ) -> None:
     """Take back a rule."""
-    with _opened(store) as tags:
+    with opened(store) as tags:
         undone = tags.undo(rule)
     if as_json:
         print_json(undone)
     else:
-        out.print(plain(f"undid {undone['kind']}: {', '.join(undone['tags'])}"))
+        out.print(plain(f"undid {undone['kind']}: {_subject(undone)}"))
 
 
 @vocabulary.command("import")
 def import_list(
     path: Annotated[str, typer.Argument(help="A CSV file with the columns label and aliases.")],
     only: Annotated[bool, typer.Option("--only", help="Show no tags but these.")] = False,
+    learn: Annotated[bool, typer.Option("--learn", help="Find them by meaning too, as house tags.")] = False,
     store: StoreOption = None,
     model: ModelOption = None,
     as_json: JsonOption = False,
@@ -151,11 +183,11 @@ def import_list(
     with Index(store, model=model) as index:
         entries = read_tag_list(path, index.settings)
         index.create()
-        count = index.vocabulary.import_list(entries, only=only)
+        count = index.vocabulary.import_list(entries, only=only, learn=learn)
     if as_json:
-        print_json({"listed": count, "only": only})
+        print_json({"listed": count, "only": only, "learn": learn})
     else:
-        out.print(f"{count:,} listed, as {'the only' if only else 'preferred'} tags")
+        out.print(f"{count:,} listed, as {'the only' if only else 'house' if learn else 'preferred'} tags")
 
 
 @vocabulary.command()
@@ -163,21 +195,45 @@ def export(min_count: MinCountOption = None, store: StoreOption = None, as_json:
     """Print the published tags as CSV that `import` reads back."""
     from gistrank.text.spreadsheet import write_rows
 
-    with _opened(store) as tags:
+    with opened(store) as tags:
         published = tags.tags(min_count)
     if as_json:
         _print(published, as_json)
     else:
-        rows = [(tag.label, "|".join(tag.aliases), tag.slug, tag.count) for tag in published]
+        rows = [
+            (plain(tag.label).plain, plain("|".join(tag.aliases)).plain, tag.slug, tag.count)
+            for tag in published
+        ]
         write_rows(sys.stdout, [("label", "aliases", "slug", "count"), *rows])
 
 
 @contextmanager
-def _opened(store: str | None) -> Iterator["EditableVocabulary"]:
+def opened(store: str | None) -> Iterator["EditableVocabulary"]:
     from gistrank.index import Index
 
     with Index(store) as index:
         yield index.vocabulary
+
+
+def _fence(tags: "EditableVocabulary", conditions: list[str] | None) -> "Filters":
+    from gistrank.search.filters import store_filters
+
+    return store_filters(tags, (), conditions or (), None, None)
+
+
+def _print_pin(done: str, pin: "Json", as_json: bool) -> None:
+    if as_json:
+        print_json(pin)
+    else:
+        out.print(plain(f"{done} {_subject(pin)}"))
+
+
+def _subject(rule: "Json") -> str:
+    if "query" in rule:
+        return f"{rule['query']}: {', '.join(rule['documents'])}"
+    return (
+        f"{rule['document']}: {', '.join(rule['tags'])}" if "document" in rule else " < ".join(rule["tags"])
+    )
 
 
 def _print(tags: Sequence["Tag"], as_json: bool, title: str | None = None) -> None:

@@ -5,28 +5,74 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 
 from gistrank.dates import iso
+from gistrank.documents import Document, utf8
 from gistrank.errors import InputError, NotFoundError
-from gistrank.records import Json
+from gistrank.records import Enrichment, Entry, Json, PortalTag, Write
 from gistrank.stores.protocol import Generation, Store
 from gistrank.stores.retrying import outlasts_reindex
 from gistrank.text.languages import identify
 from gistrank.vocabulary.keywords import MAX_LABEL, Name
-from gistrank.vocabulary.rules import in_force
+from gistrank.vocabulary.learner import Learner
+from gistrank.vocabulary.report import Learned, Progress
+from gistrank.vocabulary.rules import in_force, plain_query
 from gistrank.vocabulary.settings import VocabularySettings
-from gistrank.vocabulary.tagger import Tagger
 from gistrank.vocabulary.view import Tag, Vocabulary
+
+MAX_QUERY, MAX_PINNED, MAX_SETTLED = 200, 100, 100  # in one rule
+_TOLD = ("id", "at", "kind", "document", "query", "documents")
 
 
 class EditableVocabulary(Vocabulary):
     def __init__(self, store: Store, live: Callable[[], Generation], settings: VocabularySettings) -> None:
         super().__init__(store, live, settings)
-        self._tagger = Tagger(store, settings)
+        self._learner = Learner(store, live, settings.device)
+        self._learns_by_itself = settings.learning == "auto"
+
+    def learn(self, progress: Progress | None = None) -> Learned:
+        """Learn the tag model now, and give all documents its tags. Searches and writes go on meanwhile."""
+        return self._learner.learn(progress or _quiet)
+
+    def learn_if_due(self, progress: Progress | None = None) -> Learned | None:
+        """Learn if enough has changed, and retag documents that are out of date. Else it is cheap."""
+        return self._learner.keep_up(progress or _quiet, learning=self._learns_by_itself)
 
     @outlasts_reindex
-    def _retag(self) -> None:
-        for generation in self._store.generations():
-            if generation.record.generation >= self._live().record.generation:
-                self._tagger.retag(generation)
+    def classify(self, document: Document, enrichment: Enrichment) -> list[PortalTag]:
+        """The tags of a document that is not stored, the likeliest first. `enrichment` has its terms."""
+        draft = Entry(Write("", 0, False, {"tags": list(document.tags)}), enrichment)
+        [tagged] = self._learner.tagger.policy(self._live()).tagged([draft], suggesting=True)
+        return sorted(self.portal_tags(tagged), key=lambda tag: -tag.confidence)
+
+    def assign(self, id: str | int, *names: str) -> list[PortalTag]:
+        """Give one document these tags, which may be new. Returns all its tags."""
+        self._stored([str(id)])
+        return self._settle("assign", str(id), [self._most_used(self._unblocked(name)) for name in names])
+
+    def dismiss(self, id: str | int, *names: str) -> list[PortalTag]:
+        """Keep these tags off one document, whatever their origin. Returns its other tags."""
+        self._stored([str(id)])
+        grouping, heads = self.grouping(), [self._name(name, known=True) for name in names]
+        others = [key for head in heads for key in sorted(grouping.members(head.key) - {head.key})]
+        acronyms = [Name(key, key, key.upper()) for key in others if key not in grouping.rules.heads]
+        return self._settle("dismiss", str(id), [*heads, *acronyms])
+
+    def pin(self, query: str, *ids: str | int) -> list[str]:
+        """Put these documents first, in this order, for exactly this query."""
+        documents = list(dict.fromkeys(map(str, ids)))
+        if not plain_query(query) or not query.isprintable() or len(query) > MAX_QUERY:
+            raise InputError(f"a pin needs a query of 1 to {MAX_QUERY} printable characters")
+        if not 0 < len(documents) <= MAX_PINNED:
+            raise InputError(f"a pin needs 1 to {MAX_PINNED} documents")
+        self._stored(documents)
+        self._add("pin", [], query=query, documents=documents)
+        return documents
+
+    def unpin(self, query: str) -> list[str]:
+        """Returns the ids that were pinned."""
+        if not (documents := list(self.pinned(query))):
+            raise NotFoundError(f"nothing is pinned for {query!r:.100}")
+        self._add("unpin", [], query=plain_query(query), documents=documents)
+        return documents
 
     def merge(self, *names: str, into: str) -> Tag:
         """Make the named tags part of `into`. A name that no document has yet becomes an alias."""
@@ -50,6 +96,9 @@ class EditableVocabulary(Vocabulary):
         grouping = self.grouping()
         found = grouping.find(name) or self._unblocked(name, known=True)
         members = grouping.members(grouping.head(found.key))
+        tag = self.get(name)
+        if found.key in grouping.merged and name.strip().casefold() not in (tag.slug, tag.label.casefold()):
+            raise InputError(f"{name!r:.100} is a spelling of {tag.label!r}, and those cannot be split")
         if len(members) == 1:
             raise InputError(
                 f"{found.label!r} is not a merged tag, and the spellings of one name cannot be split"
@@ -71,8 +120,13 @@ class EditableVocabulary(Vocabulary):
         self._add("unblock", [self._name(name)])
         return self.get(name)
 
-    def import_list(self, entries: Iterable[Sequence[str]], *, only: bool = False) -> int:
-        """Replace the list of preferred tags. An entry is a label, then its aliases. Returns their number."""
+    def import_list(
+        self, entries: Iterable[Sequence[str]], *, only: bool = False, learn: bool = False
+    ) -> int:
+        """Replace the list of preferred tags. An entry is a label, then its aliases. Returns their number.
+
+        With `learn` they are house tags, found by meaning too; else a document gets those that it names.
+        """
         rows: dict[str, list[Name]] = {}
         owners: dict[str, Name] = {}
         for entry in entries:
@@ -83,17 +137,21 @@ class EditableVocabulary(Vocabulary):
             rows.setdefault(label.key, []).extend(names)
         if only and not rows:
             raise InputError("the list is empty, so as the only source of tags it would hide them all")
-        self._add("list", [], entries=list(rows.values()), only=only)
-        self._retag()
+        self._add("list", [], entries=list(rows.values()), only=only, learn=learn)
         return len(rows)
 
     def history(self) -> list[Json]:
-        """The rules in force, oldest first: `id`, `at`, `kind`, and in `tags` what they name."""
+        """The rules in force, oldest first: `id`, `at`, `kind`, and in `tags` what they name.
+
+        A correction has its `document` too, and a pin its `query` and `documents`.
+        """
         self._live()
         return [
             {
-                **{field: rule[field] for field in ("id", "at", "kind")},
-                "tags": [label for *_, label in rule["names"]] or [f"{len(rule['entries']):,} listed"],
+                **{field: rule[field] for field in _TOLD if field in rule},
+                "tags": [f"{len(rule['entries']):,} listed"]
+                if "entries" in rule
+                else [n[2] for n in rule["names"]],
             }
             for rule in in_force(self._store.rules())
         ]
@@ -106,13 +164,36 @@ class EditableVocabulary(Vocabulary):
                 f"no rule {rule_id!r:.40} is in force" if rule_id else "there is no rule to undo"
             )
         self._add("undo", [], target=rules[-1]["id"])
-        if rules[-1]["kind"] == "list":
-            self._retag()
         return rules[-1]
 
     def _add(self, kind: str, names: Sequence[Name], **more: object) -> None:
         rule = {"id": secrets.token_hex(4), "at": iso(int(time.time())), "kind": kind, "names": names}
+        taught = self.grouping().rules.taught_list
         self._store.add_rule(rule | more)
+        if self.grouping().rules.taught_list != taught:
+            self.learn()
+        elif kind not in ("block", "pin", "unpin"):
+            self._learner.keep_up(_quiet, learning=False)
+
+    def _settle(self, kind: str, id: str, names: Sequence[Name]) -> list[PortalTag]:
+        if not 0 < len(names) <= MAX_SETTLED:
+            raise InputError(f"{kind} needs 1 to {MAX_SETTLED} tags")
+        self._add(kind, names, document=id)
+        return self.portal_tags(self._stored([id])[0])
+
+    @outlasts_reindex
+    def _stored(self, ids: Sequence[str]) -> list[Entry]:
+        found = self._live().get([utf8(id_, "the id").decode() for id_ in ids if id_])
+        if missing := [id_ for id_ in ids if id_ not in found or not found[id_].enrichment]:
+            raise NotFoundError(f"no document has the id {missing[0]!r:.100}")
+        return [found[id_] for id_ in ids]
+
+    def _most_used(self, head: Name) -> Name:
+        """Of a tag's names, the one that most documents have: the model knows the tag by it."""
+        grouping = self.grouping()
+        forms = grouping.forms(members := grouping.members(head.key))
+        key = max(sorted(members), key=lambda key: forms[key].total())
+        return forms[key].most_common(1)[0][0] if forms[key] else head
 
     def _name(self, text: str, *, known: bool = False) -> Name:
         """The name that heads the tag."""
@@ -137,3 +218,7 @@ class EditableVocabulary(Vocabulary):
                 f"{label!r:.60} cannot be a tag: it needs a letter or digit, in {MAX_LABEL} characters"
             )
         return name
+
+
+def _quiet(stage: str, done: int, total: int) -> None:
+    """Progress that nobody watches."""

@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
 
-from gistrank.stores.protocol import Filters, Generation
+from gistrank.records import Facet
+from gistrank.stores.protocol import NO_FILTERS, Filters, Generation
 from gistrank.text.languages import identify
 from gistrank.text.tagkeys import tag_key
 from gistrank.vocabulary.keywords import Definition, Name
@@ -12,12 +14,13 @@ from gistrank.vocabulary.rules import Rules
 
 MAX_DEFINITIONS = 20_000  # the commonest; this bounds what is read again after each write
 _MANY_KEYS = 2000  # past this, reading every form is quicker than asking for each key's
+_MANY_FILTERED_KEYS = 20  # the same under a filter, which is run again for each key
+USUAL_MEANING = 0.75  # the share of an acronym's definitions that must agree
 
 
-def having(keys: Collection[str], filters: Filters | None = None) -> Filters:
+def having(keys: Collection[str], filters: Filters = NO_FILTERS, facet: Facet = "tag") -> Filters:
     """`filters`, narrowed to the documents that have one of the keys."""
-    base = filters or Filters()
-    return Filters((*base.keywords, ("tag", frozenset(keys))), base.since, base.until, base.ids)
+    return replace(filters, keywords=(*filters.keywords, (facet, frozenset(keys))))
 
 
 class Grouping:
@@ -28,7 +31,7 @@ class Grouping:
 
     def head(self, key: str) -> str:
         if key not in self.rules.heads and key in self.expansions:
-            key = self._acronyms.get(key, key)
+            key = self.acronyms.get(key, key)
         return self.rules.heads.get(key, key)
 
     def members(self, head: str) -> set[str]:
@@ -38,7 +41,7 @@ class Grouping:
     def merged(self) -> dict[str, set[str]]:
         """Head -> members, of every tag that has an acronym or that a rule names."""
         groups = {head: set(members) for head, members in self.rules.members.items()}
-        for key in self._acronyms:
+        for key in self.acronyms:
             groups.setdefault(head := self.head(key), {head}).add(key)
         return groups
 
@@ -47,9 +50,10 @@ class Grouping:
         return list(self.generation.facet("lang"))
 
     @cached_property
-    def definitions(self) -> list[Definition]:
-        found = map(Definition.from_keyword, self.generation.facet("acronym", limit=MAX_DEFINITIONS))
-        return [definition for definition in found if definition.acronym_key != definition.expansion_key]
+    def definitions(self) -> dict[Definition, int]:
+        counts = self.generation.facet("acronym", limit=MAX_DEFINITIONS)
+        found = zip(map(Definition.from_keyword, counts), counts.values(), strict=True)
+        return {one: count for one, count in found if one.acronym_key != one.expansion_key}
 
     @cached_property
     def expansions(self) -> dict[str, dict[str, Definition]]:
@@ -65,27 +69,39 @@ class Grouping:
         return {definition.expansion_key: definition for definition in reversed(self.definitions)}
 
     @cached_property
-    def _acronyms(self) -> dict[str, str]:
-        """An acronym joins its expansion if it has just one, and is no ordinary word too (CAT, cat)."""
+    def acronyms(self) -> dict[str, str]:
+        """An acronym joins its usual expansion, unless it is an ordinary word too (CAT, cat)."""
+        meanings: dict[str, Counter[str]] = defaultdict(Counter)
+        for definition, count in self.definitions.items():
+            meanings[definition.acronym_key][definition.expansion_key] += count
         single = {
-            key: next(iter(meanings.values()))
-            for key, meanings in self.expansions.items()
-            if len(meanings) == 1 and key not in self.rules.heads
+            key: self.expansions[key][max(counts, key=counts.__getitem__)]
+            for key, counts in meanings.items()
+            if max(counts.values()) >= USUAL_MEANING * counts.total() and key not in self.rules.heads
         }
-        forms = self.forms(self.generation.facet("tag", values=list(single)))
+        forms = self.forms(self.generation.facet("keyphrase", values=list(single)))
         return {
             key: definition.expansion_key
             for key, definition in single.items()
             if definition.expansion_key not in self.expansions and not definition.is_also_a_word(forms[key])
         }
 
-    def forms(self, keys: Collection[str]) -> dict[str, Counter[Name]]:
+    def address(self, head: str, filters: Filters = NO_FILTERS) -> tuple[Facet, frozenset[str]]:
+        """What leads to a tag's documents. If none has it as a tag: to those whose keyphrase it is."""
+        members = self.members(head)
+        is_tag = self.generation.facet("tag", values=list(members), filters=filters)
+        return "tag" if is_tag else "keyphrase", frozenset(members)
+
+    def count(self, head: str, filters: Filters = NO_FILTERS) -> int:
+        facet, keys = self.address(head, filters)
+        return self.generation.match(None, having(keys, filters, facet), 0).total
+
+    def forms(self, keys: Collection[str], filters: Filters = NO_FILTERS) -> dict[str, Counter[Name]]:
         """How each key is written, with counts of documents. An unknown key has none."""
         found: dict[str, Counter[Name]] = defaultdict(Counter)
-        if len(keys) > _MANY_KEYS:
-            counts = self.generation.facet("form")
-        else:
-            counts = self.generation.facet("form", prefixes=[f"{key}|" for key in keys]) if keys else {}
+        many = len(keys) > (_MANY_KEYS if filters == NO_FILTERS else _MANY_FILTERED_KEYS)
+        prefixes = None if many else [f"{key}|" for key in keys]
+        counts = self.generation.facet("form", prefixes=prefixes, filters=filters) if keys else {}
         for form, count in counts.items():
             name = Name.from_form(form)
             found[name.key][name] = count
@@ -105,4 +121,17 @@ class Grouping:
         names += [self.rules.names[key] for key in keys if key in self.rules.names]
         for key in keys:  # an acronym may occur only beside its expansion
             names += [Name(key, key, found.acronym) for found in self.expansions.get(key, {}).values()]
-        return min(names, key=lambda name: (name.slug != text, name.label != text), default=None)
+        best = min(names, key=lambda name: (name.slug != text, name.label != text), default=None)
+        # A label that an editor gave and took away again leads to the tag that had it.
+        tried, key = set(), best.key if best else next(filter(self.rules.renamed.get, keys), "")
+        while key in self.rules.renamed and key not in tried and not self._is_used(key):
+            tried.add(key)
+            best = self.rules.renamed[key]
+            key = best.key
+        return best
+
+    def _is_used(self, key: str) -> bool:
+        head = self.head(key)
+        if len(self.members(head)) > 1 or head in self.rules.blocked | self.rules.listed_heads:
+            return True
+        return bool(self.generation.facet("keyphrase", values=[key]))

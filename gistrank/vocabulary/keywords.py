@@ -1,10 +1,12 @@
-"""How a document's tags are stored. Editors' rules are no part of it: they are applied on reading.
+"""How a document's tags are stored. Merges, labels and blocks are no part of it: they are applied on reading.
 
-facet    value                                          one for each
-tag      key                                            tag
-form     key|slug|label                                 tag
-acronym  acronym's key|expansion's key|acronym|expansion   acronym that the document defines
-similar  key|alias's key                                `similar` alias
+facet      value                                             one for each
+tag        key                                               tag
+keyphrase  key                                               tag, keyphrase, and former tag that it names
+form       key|slug|label                                    of those keys
+acronym    acronym's key|expansion's key|acronym|expansion   acronym that the document defines
+similar    key|alias's key                                   `similar` alias
+tag_model  see `gistrank.vocabulary.stamps`
 """
 
 from collections.abc import Iterable, Sequence
@@ -33,6 +35,14 @@ class Name(NamedTuple):
         return cls(*form.split("|", 2))
 
 
+class Tagging(NamedTuple):
+    """One tag of one document."""
+
+    name: Name
+    confidence: float
+    origin: str  # editor, learned or discovered
+
+
 class Definition(NamedTuple):
     acronym_key: str
     expansion_key: str
@@ -57,26 +67,24 @@ def keyphrase_label(keyphrase: Keyphrase) -> str:
 
 
 def tag_keywords(
-    labels: Iterable[str], keyphrases: Sequence[Keyphrase], lang: str
-) -> tuple[dict[str, str], dict[Facet, list[str]]]:
-    """A document's tags (key -> label) and tag facets. `labels`, the given tags, come first."""
-    names = [Name.of(label, lang) for label in labels]
+    tags: Sequence[Name], others: Iterable[Name], keyphrases: Sequence[Keyphrase], lang: str
+) -> dict[Facet, list[str]]:
+    """A document's tag facets. `others` are no tags of it, but their addresses lead to it."""
     acronyms, similar = [], []
-    for keyphrase in keyphrases:
-        names.append(name := Name.of(keyphrase_label(keyphrase), lang))
+    for keyphrase in (keyphrase for keyphrase in keyphrases if keyphrase.aliases):
+        name = Name.of(keyphrase_label(keyphrase), lang)
         spellings = [alias.text for alias in keyphrase.aliases if alias.kind == "acronym"]
         if spellings:
             short = min([keyphrase.text, *spellings], key=len)
             acronyms.append("|".join(Definition(tag_key(short, lang), name.key, short, name.label)))
         similar += [f"{name.key}|{tag_key(a.text, lang)}" for a in keyphrase.aliases if a.kind == "similar"]
     first: dict[str, Name] = {}
-    for name in names:
-        if name.key:
-            first.setdefault(name.key, name)
-    keywords: dict[Facet, list[str]] = {
-        "tag": list(first),
+    for name in (*tags, *others):
+        first.setdefault(name.key, name)
+    return {
+        "tag": [name.key for name in tags],
+        "keyphrase": list(first),
         "form": ["|".join(name) for name in first.values()],
         "acronym": acronyms,
         "similar": similar,
     }
-    return {key: name.label for key, name in first.items()}, keywords

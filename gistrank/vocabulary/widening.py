@@ -25,7 +25,8 @@ def widen(grouping: Grouping, query: str) -> list[str]:
     spans.pop("", None)
     if not spans:
         return []
-    found = grouping.generation.facet("form", filters=having(spans), prefixes=[f"{key}|" for key in spans])
+    among = having(spans, facet="keyphrase")
+    found = grouping.generation.facet("form", filters=among, prefixes=[f"{key}|" for key in spans])
     forms = [Name.from_form(form) for form in found]
     rules, names = grouping.rules, []
     for key, text in spans.items():

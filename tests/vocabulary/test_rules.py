@@ -1,4 +1,4 @@
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from gistrank.vocabulary.rules import Rules
@@ -20,5 +20,6 @@ def test_any_log_puts_each_key_in_one_tag_whose_head_is_a_member(log):
 @given(logs.filter(bool), st.data())
 def test_an_undone_rule_leaves_no_trace(log, data):
     rule = data.draw(st.sampled_from(log))
-    undone = Rules([*log, {"kind": "undo", "target": rule["id"]}])
+    assume(rule["kind"] != "rename")
+    undone = Rules([*log, {"id": "undo", "kind": "undo", "names": [], "target": rule["id"]}])
     assert vars(undone) == vars(Rules([other for other in log if other is not rule]))

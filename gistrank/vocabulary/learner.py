@@ -1,0 +1,129 @@
+"""When an index learns its tag model, and how a new model takes over."""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+
+from gistrank.errors import MismatchError
+from gistrank.records import Vectors
+from gistrank.stores.protocol import FORMAT_VERSION, NO_FILTERS, Generation, Store
+from gistrank.stores.retrying import outlasts_reindex
+from gistrank.text.analysis import ANALYSIS_VERSION
+from gistrank.vocabulary import stamps
+from gistrank.vocabulary.articles import BATCH, MAX_EXAMPLES, MAX_SAMPLE, MIN_DOCUMENTS, Kept
+from gistrank.vocabulary.editions import Basis, conditions, pack
+from gistrank.vocabulary.grouping import Grouping
+from gistrank.vocabulary.keywords import Name
+from gistrank.vocabulary.report import Learned, Progress
+from gistrank.vocabulary.retagging import retag
+from gistrank.vocabulary.tagger import Policy, Tagger
+
+GROWTH = 0.25  # so many new documents or examples call for a new model; the total cost stays linear
+LEAST_EXAMPLES = 5  # new ones, however few there were
+
+
+class Learner:
+    def __init__(self, store: Store, live: Callable[[], Generation], device: str) -> None:
+        self.tagger = Tagger(store)
+        self._store, self._live, self._device = store, live, device
+        self._learning = threading.Lock()
+        self._checked: Hashable = None
+
+    @outlasts_reindex
+    def learn(self, progress: Progress) -> Learned:
+        generation = self._live()
+        if not _is_current(generation):
+            raise MismatchError(f"{self._store.location} is from an earlier gistrank; run `gistrank reindex`")
+        with self._learning:
+            while not (learned := self._learn(generation, progress)):
+                pass  # another process published first, and may have seen less
+        retag(generation, self.tagger, progress)
+        return learned
+
+    @outlasts_reindex
+    def keep_up(self, progress: Progress, *, learning: bool) -> Learned | None:
+        """Learn if that is allowed and due, and retag what is out of date."""
+        generation = self._store.live()
+        if not generation or not _is_current(generation):
+            return None
+        state = (generation.record, generation.revision(), self.tagger.shelf.number(), learning)
+        if state == self._checked:
+            return None
+        learned = None
+        if learning:
+            with self._learning:
+                learned = self._learn(generation, progress) if self._is_due(generation) else None
+        if retag(generation, self.tagger, progress):
+            self._checked = state
+        return learned
+
+    def _is_due(self, generation: Generation) -> bool:
+        policy = self.tagger.policy(generation)
+        total, basis = generation.match(None, NO_FILTERS, 0).total, policy.edition.basis(generation.record)
+        if not basis:
+            return total >= MIN_DOCUMENTS or bool(policy.rules.taught or policy.edition.number)
+        marks = generation.facet("tag_model")
+        # The marks show changed documents. The totals show deletes, and writes made while it was learning.
+        new, new_examples = (marks.get(mark, 0) for mark in stamps.new_stamps(policy.edition.number))
+        documents = max(new, abs(total - basis.documents))
+        examples = max(new_examples, abs(marks.get(stamps.EXAMPLE, 0) - basis.examples))
+        examples += policy.rules.corrections - basis.corrections
+        return (
+            basis.taught_list != policy.rules.taught_list
+            or basis.documents < MIN_DOCUMENTS <= total
+            or documents >= max(GROWTH * basis.documents, 1)
+            or examples >= max(GROWTH * (basis.examples + basis.corrections), LEAST_EXAMPLES)
+        )
+
+    def _learn(self, generation: Generation, progress: Progress) -> Learned | None:
+        """None if another process published a model meanwhile."""
+        from gistrank.vocabulary.learning import learn
+
+        policy = self.tagger.policy(generation)
+        rules, edition = policy.rules, policy.edition
+        sample, examples, basis = _read(generation, policy, progress)
+        progress("Learning", 0, 0)
+        grouping = Grouping(generation, rules)
+        lang = next(iter(grouping.languages), "en")
+        meanings = (grouping.expansions[short][long] for short, long in grouping.acronyms.items())
+        acronyms = {
+            Name.of(one.acronym, lang)._replace(key=one.acronym_key): Name.of(one.expansion, lang)._replace(
+                key=one.expansion_key
+            )
+            for one in meanings
+        }
+
+        def embed(labels: Sequence[str]) -> Vectors:
+            from gistrank.encoders.embedding import embed_queries
+            from gistrank.encoders.loading import load_encoder
+
+            return embed_queries(load_encoder(generation.record.model, self._device), labels)
+
+        earlier = [*edition.names("names"), *edition.names("retired")]
+        model, learned = learn(
+            sample.articles(), examples.articles(), rules.taught, acronyms, earlier, edition.keys, embed
+        )
+        if not self.tagger.shelf.publish(edition.number + 1, pack(model, basis)):
+            return None
+        return replace(learned, model=edition.number + 1, documents=basis.documents)
+
+
+def _read(generation: Generation, policy: Policy, progress: Progress) -> tuple[Kept, Kept, Basis]:
+    """A sample of all documents, and the newest of those that editors have tagged or corrected."""
+    sample, examples = Kept(MAX_SAMPLE), Kept(MAX_EXAMPLES)
+    total, documents, tagged = generation.match(None, NO_FILTERS, 0).total, 0, 0
+    for entry in (entry for entry in generation.scan() if entry.enrichment):
+        article = policy.article(entry)
+        sample.offer(entry.write.id, article)
+        if article.tags or article.settled:
+            examples.offer(entry.write.id, article, entry.published or 0)
+        documents, tagged = documents + 1, tagged + bool(article.tags)
+        if documents % BATCH == 0:
+            progress("Reading", documents, max(documents, total))
+    rules = policy.rules
+    basis = Basis(conditions(generation.record), documents, tagged, rules.corrections, rules.taught_list)
+    return sample, examples, basis
+
+
+def _is_current(generation: Generation) -> bool:
+    return (generation.record.format, generation.record.analysis) == (FORMAT_VERSION, ANALYSIS_VERSION)
