@@ -42,11 +42,11 @@ class Item:
     write: Write | None = None
     refusal: Refusal | None = None
     only_new: bool = False  # a `create` that names its id; with none, nothing is in its way
-    existed: bool | None = None  # None: not known, as the write is only queued
+    outcome: Outcome | None = None  # None: the write is only queued
 
     def settle(self, outcome: Outcome) -> None:
         assert self.write
-        self.refusal, self.existed = overruled(self.write, outcome), outcome.existed
+        self.refusal, self.outcome = overruled(self.write, outcome), outcome
 
     def to_json(self) -> Json:
         answer = {"_index": self.index, "_id": self.id}
@@ -54,21 +54,25 @@ class Item:
             assert self.refusal
             error = {"type": _ITEM_ERRORS[self.refusal.status], "reason": str(self.refusal)}
             return {self.name: answer | {"status": self.refusal.status, "error": error}}
+        existed = self.outcome and self.outcome.existed
         if self.name == "delete":
-            result, status = ("not_found", 404) if self.existed is False else ("deleted", 200)
+            result, status = ("not_found", 404) if existed is False else ("deleted", 200)
         else:
-            result, status = ("updated", 200) if self.existed else ("created", 201)
+            result, status = ("updated", 200) if existed else ("created", 201)
+        if self.outcome or self.write.sender_versioned:  # else Redis's clock has given it one
+            answer["_version"] = (self.outcome or self.write).version
         shards = {"total": 1, "successful": 1, "failed": 0}
-        done = {"_version": self.write.version, "result": result, "_shards": shards, "status": status}
-        return {self.name: answer | done}
+        return {self.name: answer | {"result": result, "_shards": shards, "status": status}}
 
 
 def overruled(write: Write, outcome: Outcome) -> Refusal | None:
-    """Why a write was not stored. One with no version that a later write overtook was stored, in effect."""
+    """Why a write was not stored."""
     if outcome.status == "failed":
         return Refusal(400, outcome.cause)
-    if outcome.status == "superseded" and write.sender_versioned:
-        return Refusal(409, outcome.cause or f"version {write.version} is older than the stored one")
+    if outcome.status == "superseded":
+        older = f"version {write.version} is older than the stored one"
+        later = "a later write of this id is stored"
+        return Refusal(409, outcome.cause or (older if write.sender_versioned else later))
     return None
 
 

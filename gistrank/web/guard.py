@@ -17,7 +17,7 @@ from gistrank.web.settings import WebSettings
 Access = Literal["none", "read", "write"]
 
 _PUBLIC = ("/healthz", "/docs", "/openapi.json")
-_READING_POSTS = ("/keyphrases", "/rerank")
+_READING_POSTS = ("/keyphrases", "/rerank", "/enrich", "/classify")
 _HEADERS = [
     (
         b"content-security-policy",

@@ -1,6 +1,7 @@
 import json
 from collections import Counter
 
+import elasticsearch
 import pytest
 from opensearchpy import OpenSearch, helpers
 
@@ -117,6 +118,24 @@ def test_a_write_for_another_index_does_not_land(scratch):
     assert [scratch.client.get(f"/documents/{id_}").status_code for id_ in ("x1", "x2")] == [404, 200]
     assert statuses(send(scratch, *lines[:2], path="/news-2024.03/_bulk")) == [201]
     assert statuses(send(scratch, *lines[:2], path="/_bulk?pipeline=p")) == [400]
+
+
+def test_a_typed_path_and_a_refresh_are_taken(scratch):
+    (item,) = send(scratch, {"index": {"_id": "typed"}}, {"text": "a"}, path="/portal/_doc/_bulk")
+    assert (item["_index"], item["status"]) == ("portal", 201)
+    for method, path in [("POST", "/portal/_refresh"), ("GET", "/_all/_refresh"), ("POST", "/_refresh")]:
+        assert scratch.client.request(method, path).json()["_shards"]["failed"] == 0
+    refused(scratch.client.post("/logs/_refresh"), 404, "GISTRANK_BULK_INDEXES")
+
+
+def test_elasticsearchs_client_is_told_of_the_proxy_before_anything_is_stored(scratch):
+    with (
+        elasticsearch.Elasticsearch(scratch.url) as client,
+        pytest.raises(elasticsearch.BadRequestError) as raised,
+    ):
+        client.bulk(index="portal", operations=[{"index": {"_id": "elastic"}}, {"text": "a"}])
+    assert "gistrank proxy" in raised.value.body["error"]["reason"]
+    assert scratch.client.get("/documents/elastic").status_code == 404
 
 
 def test_a_broken_action_line_refuses_the_whole_request(scratch):

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from contextlib import closing, suppress
 
-from gistrank.errors import GistrankError, NotFoundError, StoreError
+from gistrank.documents import parse, plain_name
+from gistrank.errors import GistrankError, InputError, NotFoundError, StoreError
 from gistrank.records import Json
 from gistrank.settings import Settings
 from gistrank.stores.opensearch.client import WRITE_SECONDS, Client
 
+_OPTIONAL = ("version", "published", "tags", "url", "lang")
 _PAGE = 100
 _KEEP_OPEN = "2h"  # between two pages, each of which the reader enriches
 
@@ -45,4 +47,15 @@ def _record(hit: Json, location: str) -> Json:
     source, id_ = hit["_source"], hit["_id"]
     # Only `_id` is sure to be unique. An `id` of the document's own that differs stays, as metadata.
     differs = "id" in source and str(source["id"]) != id_
-    return {**source, **({"given_id": source["id"]} if differs else {}), "id": id_}
+    record = {f"given_{key}" if _means_otherwise(key, value) else key: value for key, value in source.items()}
+    return {**record, **({"given_id": source["id"]} if differs else {}), "id": id_}
+
+
+def _means_otherwise(key: str, value: object) -> bool:
+    """A field that has one of our names but cannot be ours, such as `"version": "2.1"`, is metadata."""
+    if plain_name(key) in _OPTIONAL:
+        try:
+            parse({key: value})
+        except InputError:
+            return True
+    return False

@@ -2,6 +2,7 @@
 
 import time
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Request, Response
@@ -14,13 +15,13 @@ from gistrank.web import bulk
 from gistrank.web.assets import PAGE
 from gistrank.web.guard import wants_page
 from gistrank.web.parsing import check_count
-from gistrank.web.replies import Reply
+from gistrank.web.replies import Refusal, Reply
 from gistrank.web.routes.paths import path_of
 from gistrank.web.service import Service, TheService
 
 router = APIRouter(tags=["Shippers"])
 
-_INDEX = path_of("", "index")
+_INDEX = path_of("", "index", "_doc")
 # Clients choose their dialect by this. It is the OpenSearch whose wire format the service speaks.
 _VERSION = {
     "distribution": "opensearch",
@@ -74,24 +75,43 @@ async def bulk_write(request: Request, service: TheService) -> Reply:
     return await bulk_write_to(service.name, request, service)
 
 
+@router.put(f"{_INDEX}/_doc/_bulk", include_in_schema=False)  # as shippers for older servers write it
+@router.post(f"{_INDEX}/_doc/_bulk", include_in_schema=False)
 @router.put(f"{_INDEX}/_bulk", operation_id="put_bulk_to", **_BULK)
 @router.post(f"{_INDEX}/_bulk", **_BULK)
 async def bulk_write_to(
     index: Annotated[str, Path(examples=["portal"])], request: Request, service: TheService
 ) -> Reply:
     """The same. An item for another index than the service's gets 404."""
+    if "x-elastic-client-meta" in request.headers:  # it would reject the answer once the documents are stored
+        raise Refusal(
+            400,
+            "Elasticsearch's clients talk only to Elasticsearch: use OpenSearch's here, "
+            "or put `gistrank proxy` before your cluster",
+        )
     given = request.query_params
     defaults: dict[str, Any] = {name: given[name] for name in ("pipeline", "routing") if given.get(name)}
     return await service.writes.run(request, lambda body: _bulk(service, body, defaults | {"_index": index}))
 
 
-def _bulk(service: Service, body: bytes, defaults: Json) -> Reply:
-    def is_ours(name: str) -> bool:
-        return name == service.name or any(
-            fnmatchcase(name, other) for other in service.settings.bulk_indexes
+@router.api_route("/_refresh", methods=["GET", "POST"], include_in_schema=False)
+@router.api_route(f"{_INDEX}/_refresh", methods=["GET", "POST"], include_in_schema=False)
+async def refresh(request: Request, service: TheService) -> Reply:
+    """Bulk helpers end with it. There is nothing to do: a document is searchable once it is stored."""
+    index = request.path_params.get("index", "_all")
+    if index != "_all" and not _is_ours(service, index):
+        raise Refusal(
+            404, f"the index {index!r:.100} is not this service's; GISTRANK_BULK_INDEXES can add it"
         )
+    return Reply({"_shards": {"total": 1, "successful": 1, "failed": 0}})
 
-    started, items = time.perf_counter(), []
+
+def _is_ours(service: Service, index: str) -> bool:
+    return index == service.name or any(fnmatchcase(index, other) for other in service.settings.bulk_indexes)
+
+
+def _bulk(service: Service, body: bytes, defaults: Json) -> Reply:
+    started, items, is_ours = time.perf_counter(), [], partial(_is_ours, service)
     for action in bulk.actions(body):
         items.append(bulk.read_item(action, defaults, is_ours, service.limits))
         check_count(len(items), service.settings.max_request_documents)
