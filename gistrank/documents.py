@@ -108,7 +108,7 @@ def check_source(record: Mapping[str, Any] | Document, settings: Settings) -> Js
     source = _without_exported(json.loads(encoded))
     if len(encoded) > settings.max_document_bytes:
         _check_size(source, settings.max_document_bytes)
-    names = _field_names(source)
+    names = field_names(source)
     if not names.keys() & {"title", "text"}:
         raise InputError(
             f"no text or title among its fields ({', '.join(source):.200}); "
@@ -133,7 +133,7 @@ def content_hash(source: Json) -> str:
 
 def parse(source: Json) -> Document:
     """The fields of a stored source. What is no field of ours is metadata."""
-    names = _field_names(source)
+    names = field_names(source)
     values = {ours: source[theirs] for ours, theirs in names.items() if source[theirs] not in (None, "")}
     if "published" in values:
         timestamp(values["published"], name=names["published"])
@@ -210,7 +210,7 @@ def _without_exported(source: Json) -> Json:
     }
 
 
-def _field_names(source: Json) -> dict[str, str]:
+def field_names(source: Json) -> dict[str, str]:
     """Our name for each field that the source has -> the source's name for it."""
     theirs = {plain_name(name): name for name in source} | {name: name for name in source}
     found = {}

@@ -26,7 +26,7 @@ def read_feed(source: Source) -> Iterator[Record]:
     # A stream, since feedparser would take a string for an address to fetch.
     feed = feedparser.parse(io.BytesIO(text.encode()), sanitize_html=False)
     for number, entry in enumerate(feed.entries, 1):
-        yield Record(f"{source.name}, item {number}", _document(entry), "feed item")
+        yield Record(f"{source.name}:{number}", _document(entry), "feed item")
     if cut:
         raise InputError(f"ends before its feed does, so only {len(feed.entries)} whole items were read")
 

@@ -16,6 +16,7 @@ _BLOCK = re.compile(
               | \{[ \t]*\n (?=\s*"\w+"\ *:) (?s:.*?) ^\} (?=\s*[^\s{]) ) [ \t]*(?:\n|\Z)""",
     re.VERBOSE | re.MULTILINE,
 )
+_ALWAYS_TEXT = ("title", "tags", "lang", "slug")  # YAML would take No for false, and 1.10 for 1.1
 _DEEPEST = 100  # a parser's time grows with the square of the depth
 
 
@@ -53,9 +54,17 @@ def _yaml(text: str) -> Json:
                 raise ValueError("aliases (*name) can grow without bound; write the value out")
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             _check_depth(depth)
-        return {str(key): value for key, value in dict(yaml.load(text, yaml.CSafeLoader) or {}).items()}
+        values = {str(key): value for key, value in dict(yaml.load(text, yaml.CSafeLoader) or {}).items()}
+        if misread := [key for key in _ALWAYS_TEXT if not _is_text(values.get(key, ""))]:
+            written = yaml.load(text, yaml.CBaseLoader)
+            values |= {key: written[key] for key in misread}
+        return values
     except yaml.YAMLError as error:
         raise ValueError(error) from None
+
+
+def _is_text(value: object) -> bool:
+    return all(isinstance(item, str | None) for item in (value if isinstance(value, list) else [value]))
 
 
 def _check_depth(depth: int) -> None:

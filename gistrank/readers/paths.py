@@ -101,7 +101,7 @@ class Files:
                 if isinstance(item, Rejection):
                     yield item
                     continue
-                record = item if isinstance(item, Record) else Record(f"{name}, item {count}", dict(item))
+                record = item if isinstance(item, Record) else Record(f"{name}:{count}", dict(item))
                 unused -= rename(record.data, self._fields)
                 settle_dates(record.data, settings.date_order)
                 yield record

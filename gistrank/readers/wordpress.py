@@ -26,7 +26,7 @@ def read_export(source: Source) -> Iterator[Record]:
         if _text(item, "status") not in ("publish", "") or _text(item, "post_password"):
             withheld += 1
         else:
-            yield Record(f"{source.name}, item {number}", _document(item))
+            yield Record(f"{source.name}:{number}", _document(item))
     if withheld:
         logging.getLogger(__name__).warning(
             "%s: left out %d drafts, private or password-protected posts.", source.name, withheld

@@ -74,6 +74,16 @@ def test_front_matter_is_read_however_it_is_laid_out(front):
     assert (page["title"], page["tags"], page["text"]) == ("Tides", ["sea"], "Ebb.")
 
 
+def test_a_title_and_tags_stay_as_they_were_written():
+    (page,) = data("a.md", "---\ntitle: 12:30\ntags: [3.10, on]\nlang: no\ndraft: no\n---\nEbb.")
+    assert (page["title"], page["tags"], page["lang"], page["draft"]) == (
+        "12:30",
+        ["3.10", "on"],
+        "no",
+        False,
+    )
+
+
 def test_a_post_is_dated_as_its_generator_dates_it():
     assert data("2024-03-01-tides.md", "Ebb.")[0]["date"] == "2024-03-01"
     assert data("2024-03-01-tides.html", "---\ndate: '2024-04-01'\n---\n<p>Ebb.")[0]["date"] == "2024-04-01"
