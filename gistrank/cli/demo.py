@@ -31,7 +31,7 @@ def demo(
     from importlib.resources import files
 
     from gistrank.index import Index
-    from gistrank.readers import read
+    from gistrank.readers.paths import read
 
     with Index(store, model=model) as index:
         with progress_bar("Indexing the sample") as progress:

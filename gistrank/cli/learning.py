@@ -27,7 +27,7 @@ def classify(
     """Suggest the portal's tags for documents. Nothing is stored."""
     from gistrank.index import Index
     from gistrank.ingest.accepting import accept_all
-    from gistrank.readers import read
+    from gistrank.readers.paths import read
     from gistrank.records import Rejection
 
     done = rejected = 0

@@ -34,7 +34,16 @@ class EditableVocabulary(Vocabulary):
 
     def learn_if_due(self, progress: Progress | None = None) -> Learned | None:
         """Learn if enough has changed, and retag documents that are out of date. Else it is cheap."""
-        return self._learner.keep_up(progress or _quiet, learning=self._learns_by_itself)
+        learned = self._learner.learn_if_due(progress or _quiet) if self._learns_by_itself else None
+        self._learner.retag(progress or _quiet)
+        return learned
+
+    def is_learning_due(self) -> bool:
+        return self._learns_by_itself and self._learner.is_due()
+
+    def retag_stragglers(self) -> None:
+        """Mend the documents that a writer tagged with an older model, or before it knew of a rule."""
+        self._learner.retag(_quiet)
 
     @outlasts_reindex
     def classify(self, document: Document, enrichment: Enrichment) -> list[PortalTag]:
@@ -173,7 +182,7 @@ class EditableVocabulary(Vocabulary):
         if self.grouping().rules.taught_list != taught:
             self.learn()
         elif kind not in ("block", "pin", "unpin"):
-            self._learner.keep_up(_quiet, learning=False)
+            self.retag_stragglers()
 
     def _settle(self, kind: str, id: str, names: Sequence[Name]) -> list[PortalTag]:
         if not 0 < len(names) <= MAX_SETTLED:

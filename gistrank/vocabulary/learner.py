@@ -27,7 +27,7 @@ class Learner:
         self.tagger = Tagger(store)
         self._store, self._live, self._device = store, live, device
         self._learning = threading.Lock()
-        self._checked: Hashable = None
+        self._held: dict[str, Hashable] = {}
 
     @outlasts_reindex
     def learn(self, progress: Progress) -> Learned:
@@ -41,21 +41,27 @@ class Learner:
         return learned
 
     @outlasts_reindex
-    def keep_up(self, progress: Progress, *, learning: bool) -> Learned | None:
-        """Learn if that is allowed and due, and retag what is out of date."""
+    def learn_if_due(self, progress: Progress) -> Learned | None:
+        with self._learning:
+            return self._learn(self._live(), progress) if self.is_due() else None
+
+    @outlasts_reindex
+    def is_due(self) -> bool:
+        return not self._holds("learned", lambda generation: not self._is_due(generation))
+
+    @outlasts_reindex
+    def retag(self, progress: Progress) -> None:
+        self._holds("tagged", lambda generation: retag(generation, self.tagger, progress))
+
+    def _holds(self, name: str, check: Callable[[Generation], bool]) -> bool:
+        """What held last time is not checked again until the index changes."""
         generation = self._store.live()
         if not generation or not _is_current(generation):
-            return None
-        state = (generation.record, generation.revision(), self.tagger.shelf.number(), learning)
-        if state == self._checked:
-            return None
-        learned = None
-        if learning:
-            with self._learning:
-                learned = self._learn(generation, progress) if self._is_due(generation) else None
-        if retag(generation, self.tagger, progress):
-            self._checked = state
-        return learned
+            return True
+        state = (generation.record, generation.revision(), self.tagger.shelf.number())
+        if self._held.get(name) != state and check(generation):
+            self._held[name] = state
+        return self._held.get(name) == state
 
     def _is_due(self, generation: Generation) -> bool:
         policy = self.tagger.policy(generation)
