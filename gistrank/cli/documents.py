@@ -28,7 +28,7 @@ def ingest(
 ) -> None:
     """Enrich documents and index them."""
     from gistrank.index import Index
-    from gistrank.readers import read
+    from gistrank.readers.paths import read
 
     _check_wait(queue, wait)
     with Index(store, broker=broker, model=model) as index:

@@ -94,7 +94,7 @@ def evaluate(
 ) -> None:
     """Score each method's keyphrases against labelled ones, beside a TF-IDF baseline."""
     from gistrank.evaluation.keyphrases import compare_methods, read_labelled
-    from gistrank.readers import read
+    from gistrank.readers.paths import read
     from gistrank.readers.settings import ReaderSettings
     from gistrank.tagging.settings import METHODS
 
@@ -141,7 +141,7 @@ def _each_document(
     from gistrank.ingest.api import enrich_under
     from gistrank.ingest.batching import feed
     from gistrank.ingest.parallel import ordered_map
-    from gistrank.readers import read
+    from gistrank.readers.paths import read
     from gistrank.records import Rejection
 
     work = partial(enrich_under, settings, only=only, lang=lang)

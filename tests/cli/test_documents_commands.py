@@ -1,10 +1,12 @@
 import json
+import os
 import signal
 import sqlite3
 import subprocess
 import sys
 import time
 
+from benchmarks.faults import until
 from gistrank import Index
 
 
@@ -85,3 +87,32 @@ def test_the_demo_imports_no_torch_and_keeps_out_of_the_configured_store(cli, tm
     assert "Diversified" in done.stdout
     assert " onnxruntime\n" in done.stderr and " torch\n" not in done.stderr
     assert not (tmp_path / "real.db").exists()
+
+
+def test_a_second_ctrl_c_ends_an_ingest_at_once_and_cleanly(cli, tmp_path):
+    lines = (
+        json.dumps({"id": n, "text": f"Tide {n} rose over the harbour wall. " * 3000}) for n in range(40)
+    )
+    (tmp_path / "long.jsonl").write_text("\n".join(lines))
+    command = [sys.executable, "-m", "gistrank", "ingest", "long.jsonl"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as running:
+        until((tmp_path / "gistrank.db").exists)
+        for _ in range(2):
+            time.sleep(0.3)
+            running.send_signal(signal.SIGINT)
+        assert (running.wait(), running.stderr.read()) == (130, "")
+    cli("export")
+
+
+def test_one_process_means_one_thread_of_work():
+    script = (
+        "import sys, threadpoolctl; from gistrank.cli.app import main; sys.argv[1:] = ['tags', '-']\n"
+        "try: main()\n"
+        "finally: print({pool['num_threads'] for pool in threadpoolctl.threadpool_info()})"
+    )
+    env = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+    done = subprocess.run(
+        [sys.executable, "-c", script], input="Heat pumps.", env=env | {"GISTRANK_PROCESSES": "1"},
+        capture_output=True, text=True,
+    )  # fmt: skip
+    assert done.stdout.endswith("{1}\n"), done.stderr

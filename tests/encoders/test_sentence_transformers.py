@@ -13,6 +13,7 @@ from gistrank.encoders.onnx import OnnxEncoder
 from gistrank.encoders.protocol import Window, unit
 from gistrank.encoders.sentence_transformers import TorchEncoder
 from gistrank.errors import ModelError
+from gistrank.index import Index
 from gistrank.ingest.pipeline import Enricher
 from gistrank.settings import DEFAULT_MODEL
 
@@ -150,3 +151,30 @@ def test_the_multilingual_model_reads_russian_and_chinese():
     english, russian, chinese, other = embed_texts(encoder, texts)
     assert min(english @ russian, english @ chinese) > 0.8 > 0.3 > russian @ other
     assert (encoder.window_size, encoder.attention_layers) == (126, 12)
+
+
+def test_a_model_gets_the_prefixes_of_its_family_and_a_floor_that_fits_it(tmp_path):
+    texts = [
+        "Heat pumps outsell gas boilers.", "Barn owls hunt mice.", "The port strike has ended.",
+        "A new compiler was released.", "Wheat prices fell.", "The team won the cup.",
+    ]  # fmt: skip
+    with Index(tmp_path / "e5.db", model="intfloat/e5-small-v2") as index:
+        index.ingest(texts)
+        encoder = load_encoder("intfloat/e5-small-v2")
+        theirs = encoder._model.encode(
+            ["query: home heating", f"passage: {texts[0]}"], normalize_embeddings=True
+        )
+        ours = [embed_queries(encoder, ["home heating"])[0], embed_texts(encoder, texts[:1])[0]]
+        assert np.vecdot(ours, theirs) == pytest.approx(1, abs=1e-4)
+        assert index.search("medieval poetry").total == 0
+        assert index.search("birds of prey", mode="semantic").hits[0].snippet == texts[1]
+
+
+def test_a_model_that_overflows_at_half_precision_runs_at_full():
+    encoder = TorchEncoder(DEFAULT_MODEL)
+    encoder._network.encoder.layer[0].intermediate.dense.weight.data *= 30_000
+    encoder._model.half()
+    assert np.isfinite(embed_texts(encoder, ["Heat pumps save money."])).all()
+    encoder._network.encoder.layer[0].intermediate.dense.weight.data *= np.inf
+    with pytest.raises(ModelError, match=DEFAULT_MODEL):
+        embed_texts(encoder, ["Heat pumps save money."])

@@ -1,15 +1,18 @@
+import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
+import gistrank
 from gistrank import Document, key_sentences, keyphrases
 from gistrank.configuration import Configuration
 from gistrank.encoders.embedding import embed_queries
 from gistrank.encoders.loading import load_encoder
 from gistrank.errors import InputError
 from gistrank.ingest import pipeline
+from gistrank.ingest.api import tag_documents
 from gistrank.ingest.pipeline import Enricher
 from gistrank.records import Write
 from gistrank.search.filing import filed
@@ -96,6 +99,36 @@ def test_a_failing_processor_fails_one_document(monkeypatch, order, fault):
     assert isinstance(failed, InputError)
     assert "processor mine" in str(failed)
     assert len(made.passages) == 3
+
+
+def test_tags_and_key_sentences_with_no_index_run_the_plugins_too(monkeypatch):
+    def redact(draft):
+        draft.text = draft.text.replace("money", "heating oil")
+
+    monkeypatch.setattr(pipeline, "load_processor", lambda name: redact)
+    monkeypatch.setenv("GISTRANK_PROCESSORS", "redact,vectors")
+    assert "heating oil" in [keyphrase.text for keyphrase in keyphrases(PUMPS.text)]
+    assert key_sentences(PUMPS.text) == ["A heat pump saves heating oil."]
+
+
+def test_what_a_processor_redacts_is_not_kept_in_the_code(monkeypatch):
+    def redact(draft):
+        draft.text = draft.text.replace("hunter2", "[secret]")
+
+    page = Document(text="Log in first.\n\n```\nlogin --password hunter2\n```", format="markdown")
+    [made] = with_plugin(monkeypatch, redact, "redact vectors").enrich([page])
+    assert "[secret]" in made.aside and "hunter2" not in made.aside + made.text
+
+
+def test_enrich_takes_any_kind_of_document_and_gives_json():
+    text, mapping, broken, document = gistrank.enrich(
+        ["Heat pumps save money.", {"body": "Owls hunt."}, {"size": 3}, PUMPS], keyphrase_count=1
+    )
+    assert [phrase.text.lower() for phrase in text.keyphrases] == ["heat pumps"]
+    assert isinstance(broken, InputError) and mapping.key_sentences == ("Owls hunt.",)
+    query = gistrank.query_vector("home heating")
+    assert np.dot(json.loads(json.dumps(document.to_json()))["vector"], query) > 0.3 > mapping.vector @ query
+    assert tag_documents(["Heat pumps save money."], top=1) == [list(text.keyphrases)]
 
 
 def test_a_processor_before_the_vectors_changes_what_is_read(monkeypatch):

@@ -102,3 +102,22 @@ def test_a_request_that_stores_nothing_is_an_error(scratch, body, status, word):
 
 def test_the_body_cannot_name_another_id(scratch):
     refused(scratch.client.put("/documents/a", json={"id": "b", "text": "a"}), 400, "id")
+
+
+def test_enrich_gives_each_document_its_result_or_its_error_and_stores_nothing(portal):
+    before = portal.client.get("/status").json()["documents"]
+    lines = '{"text": "Heat pumps save money."}\n{"size": 3}\n{broken\n'
+    made, *errors = portal.client.post("/enrich", content=lines).json()["documents"]
+    query = portal.client.get("/vector?q=home heating").json()["vector"]
+    assert sum(a * b for a, b in zip(made["vector"], query, strict=True)) > 0.3
+    assert made["keyphrases"][0]["text"].lower() == "heat pumps"
+    assert [list(error) for error in errors] == [["error"], ["error"]]
+    assert portal.client.get("/status").json()["documents"] == before
+
+
+def test_every_route_but_the_shippers_refuses_a_parameter_that_it_does_not_know(scratch):
+    for path, operations in scratch.client.get("/openapi.json").json()["paths"].items():
+        for method, operation in operations.items():
+            if "Shippers" not in operation["tags"]:
+                address = path.replace("{", "").replace("}", "") + "?acl=public"
+                refused(scratch.client.request(method, address), 400, "acl")
