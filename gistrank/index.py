@@ -1,25 +1,31 @@
 """The one object that the command line, the HTTP service and the workers call."""
 
+import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, Self
 
 from gistrank.configuration import Configuration
 from gistrank.documents import check_id, exported
 from gistrank.encoders.loading import load_encoder
-from gistrank.errors import InputError
+from gistrank.errors import GistrankError, InputError
 from gistrank.ingest import backup, rebuilding
-from gistrank.ingest.accepting import AboveStored, Accepted, Input, accept_all, accept_delete
+from gistrank.ingest.accepting import AboveStored, Accepted, Input, accept_all, accept_delete, as_document
 from gistrank.ingest.batching import side_by_side
+from gistrank.ingest.pipeline import Enricher
 from gistrank.ingest.report import Progress, Report
 from gistrank.ingest.writer import Writer
-from gistrank.records import Entry, Json, Outcome, Write
+from gistrank.records import Entry, Json, Outcome, PortalTag, Write
+from gistrank.search.filing import filed
 from gistrank.search.results import Page
 from gistrank.search.searcher import Searcher
 from gistrank.stores.protocol import NO_FILTERS, Generation, Store
 from gistrank.stores.retrying import outlasts_reindex
 from gistrank.vocabulary.editing import EditableVocabulary
+from gistrank.vocabulary.report import Progress as Stages
+
+log = logging.getLogger(__name__)
 
 # Gives a function's result for each batch, in order, wherever it runs them.
 Spread = Callable[[Callable[[list[Write]], list[Outcome]], list[list[Write]]], Iterable[list[Outcome]]]
@@ -99,18 +105,21 @@ class Index:
         """The settings, with the index's own where none was given."""
         return self.writer.recorded.in_force().updated(model=self.generation.record.model)
 
-    def ingest(self, documents: Iterable[Input], progress: Progress | None = None) -> Report:
+    def ingest(
+        self, documents: Iterable[Input], progress: Progress | None = None, learning: Stages | None = None
+    ) -> Report:
         """Enrich and store a stream of documents. On return they are durable and searchable.
 
-        A bad document is listed in the report's `rejected`, and the others are stored.
+        A bad document is listed in the report's `rejected`, and the others are stored. The tag model is
+        then learned if it is due; `learning` watches that.
         """
-        return self.writer.stream(accept_all(documents, self.settings), progress)
+        return self._learned(self.writer.stream(accept_all(documents, self.settings), progress), learning)
 
     def delete(self, *ids: str | int, version: int | None = None) -> Report:
         """Delete documents. An unknown id is no error: its delete may have overtaken its write."""
         self.writer.live()
         writes = [accept_delete(id_, version, self.settings) for id_ in ids]
-        return self.writer.stream(Accepted(write.id, write) for write in writes)
+        return self._learned(self.writer.stream(Accepted(write.id, write) for write in writes))
 
     def apply(self, writes: Sequence[Write], spread: Spread = map, ways: int = 1) -> list[Outcome]:
         """Apply accepted writes, in batches of which `spread` runs so many `ways` side by side, and say
@@ -154,6 +163,16 @@ class Index:
         """Every live document as it came in, with its `id` and its `keyphrases`."""
         return filter(None, map(self._exported, self.writer.scan()))
 
+    def classify(self, document: Input) -> list[PortalTag]:
+        """The portal's tags for a document that is not stored, the likeliest first."""
+        settings = self.settings_in_force()
+        if isinstance(draft := as_document(document, settings), InputError):
+            raise draft
+        if isinstance(made := Enricher(settings).enrich([draft])[0], InputError):
+            raise made
+        entry = filed(Write("", 0, False, None), draft, made, "")
+        return self.vocabulary.classify(draft, entry.enrichment or made)
+
     @outlasts_reindex
     def search(self, query: str, **options: Any) -> Page:
         """`options` are `tags`, `filters`, `since`, `until` and the fields of `SearchRequest`."""
@@ -175,6 +194,7 @@ class Index:
         *,
         model: str | None = None,
         source: str | None = None,
+        fields: Mapping[str, str] | None = None,
         force: bool = False,
         progress: Progress | None = None,
     ) -> Report:
@@ -183,10 +203,16 @@ class Index:
         `force` upgrades an index of format 1 even where it was made under other settings than these.
         """
         if source is None:
-            return rebuilding.reindex(self.writer, model or self.settings.model, force, progress)
+            if fields:
+                raise InputError("--field goes with --from")
+            return self._learned(
+                rebuilding.reindex(self.writer, model or self.settings.model, force, progress)
+            )
         if model:
             raise InputError("to take in an index under another model, give `model` to Index()")
-        return rebuilding.take_in(self.writer, os.fspath(source), force, progress)
+        return self._learned(
+            rebuilding.take_in(self.writer, os.fspath(source), fields or {}, force, progress)
+        )
 
     def backup(self, path: str | os.PathLike[str], progress: Progress | None = None) -> int:
         """Copy the whole index into a file, while writes go on. Returns the number of documents."""
@@ -194,7 +220,20 @@ class Index:
 
     def restore(self, path: str | os.PathLike[str], progress: Progress | None = None) -> int:
         """Make this index, which must not exist, from a backup. Returns the number of documents."""
-        return backup.restore(os.fspath(path), self.store, progress)
+        documents = backup.restore(os.fspath(path), self.store, progress)
+        self.vocabulary.retag_stragglers()  # the backup may have been made while a new model took over
+        return documents
+
+    def _learned(self, report: Report, progress: Stages | None = None) -> Report:
+        """The writes are stored whatever happens here, so a failure must not hide their report."""
+        try:
+            learned = self.vocabulary.learn_if_due(progress)
+        except GistrankError as error:
+            log.warning("The writes are stored, but the portal's tags are not up to date: %s", error)
+            return report
+        for note in learned.notes if learned else ():
+            log.warning("%s", note)
+        return report
 
     def _exported(self, entry: Entry) -> Json | None:
         if not entry.enrichment or not entry.write.source:
@@ -203,5 +242,5 @@ class Index:
         return exported(
             entry.write.source,
             [keyphrase.to_json() for keyphrase in shown],
-            [tag._asdict() for tag in entry.portal_tags],
+            [tag._asdict() for tag in self.vocabulary.portal_tags(entry)],
         )

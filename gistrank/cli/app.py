@@ -25,6 +25,7 @@ for name in (
     "search",
     "compare",
     "vocabulary",
+    "learning",
     "analysis",
     "queue",
     "upkeep",

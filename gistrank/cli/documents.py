@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from gistrank.cli.learning import stages
 from gistrank.cli.options import BrokerOption, FieldOption, JsonOption, ModelOption, Paths, StoreOption, pairs
 from gistrank.cli.output import note, print_json, print_rejection
 from gistrank.cli.progress import conclude, progress_bar
@@ -39,8 +40,8 @@ def ingest(
 
             submit(index, accept_all(records, index.settings), wait=wait, as_json=as_json)
             return
-        with progress_bar("Indexing") as progress:
-            report = index.ingest(records, progress)
+        with progress_bar("Indexing") as progress, stages() as learning:
+            report = index.ingest(records, progress, learning)
     conclude(report, as_json)
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from gistrank.cli.options import BrokerOption, JsonOption, ModelOption, StoreOption
+from gistrank.cli.options import BrokerOption, FieldOption, JsonOption, ModelOption, StoreOption, pairs
 from gistrank.cli.output import NOTHING_DONE, out, plain, print_json, print_table
 from gistrank.cli.progress import conclude, progress_bar
 
@@ -19,6 +19,7 @@ def reindex(
         str | None,
         typer.Option("--from", help="Take in this other index: gistrank's, or any on OpenSearch."),
     ] = None,
+    field: FieldOption = None,
     force: Annotated[
         bool, typer.Option("--force", help="Upgrade an older index even if it was made under other settings.")
     ] = False,
@@ -33,7 +34,7 @@ def reindex(
         Index(store, model=model) as index,
         progress_bar("Reindexing", None if source else index.count()) as progress,
     ):
-        report = index.reindex(source=source, force=force, progress=progress)
+        report = index.reindex(source=source, fields=pairs(field), force=force, progress=progress)
     conclude(report, as_json)
 
 

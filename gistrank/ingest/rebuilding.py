@@ -1,6 +1,6 @@
 """Rebuilding an index from stored sources: in place, or from another store."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -11,7 +11,8 @@ from gistrank.ingest.accepting import Accepted, accept_all
 from gistrank.ingest.batching import BATCH_DOCUMENTS
 from gistrank.ingest.report import Progress, Report
 from gistrank.ingest.writer import Writer
-from gistrank.records import Entry
+from gistrank.readers.fields import check_fields, rename
+from gistrank.records import Entry, Json
 from gistrank.stores.protocol import Generation, IndexRecord
 
 _CATCH_UPS = 3  # passes over what was written meanwhile; each is shorter, and the last comes after the switch
@@ -55,8 +56,11 @@ def reindex(writer: Writer, model: str | None, force: bool, progress: Progress |
     return report
 
 
-def take_in(writer: Writer, location: str, force: bool, progress: Progress | None) -> Report:
+def take_in(
+    writer: Writer, location: str, fields: Mapping[str, str], force: bool, progress: Progress | None
+) -> Report:
     """Copy another index into this one, with its versions, deletes and rules. The other is left as it is."""
+    check_fields(fields)
     source = Writer(_source_settings(writer.settings, location))
     try:
         if source.store.location == writer.store.location:
@@ -66,7 +70,10 @@ def take_in(writer: Writer, location: str, force: bool, progress: Progress | Non
         except ForeignIndexError:
             from gistrank.stores.opensearch.foreign import foreign_records
 
-            return writer.stream(accept_all(foreign_records(source.settings), writer.settings), progress)
+            records = _renamed(foreign_records(source.settings), fields)
+            return writer.stream(accept_all(records, writer.settings), progress)
+        if fields:
+            raise InputError("--field is for an index that gistrank did not make")
         _check_settings(source, old, force)
         if not writer.store.live():
             writer.store.create(writer.new_record(1, writer.settings.model or old.record.model))
@@ -119,6 +126,12 @@ def _copy(writer: Writer, entries: Iterable[Entry], target: Generation, progress
             f"such as {first.id!r}: {first.cause}. Mend or delete them, and run it again"
         )
     return report
+
+
+def _renamed(records: Iterable[Json], fields: Mapping[str, str]) -> Iterator[Json]:
+    for record in records:
+        rename(record, fields)
+        yield record
 
 
 def _accepted(entries: Iterable[Entry]) -> Iterator[Accepted]:

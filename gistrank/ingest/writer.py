@@ -32,7 +32,7 @@ class Writer:
     def __init__(self, settings: Configuration) -> None:
         self.settings, self.store = settings, open_store(settings)
         self.recorded = RecordedSettings(self.store, settings)
-        self.tagger = Tagger(self.store, settings)
+        self.tagger = Tagger(self.store)
         self._asked_model = settings.model and canonical_model(settings.model)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -43,6 +43,7 @@ def create_app(service: Service) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         reads = _SERVER_READS if service.is_remote else _FILE_READS
         anyio.to_thread.current_default_thread_limiter().total_tokens = reads
+        service.upkeep.start()
         yield
         service.close()
 

@@ -16,6 +16,7 @@ from gistrank.records import Outcome, Write
 from gistrank.web.bodies import Intake
 from gistrank.web.metrics import Metrics
 from gistrank.web.settings import WebSettings
+from gistrank.web.upkeep import Upkeep
 from gistrank.workers.queue import Queue
 
 Result = TypeVar("Result")
@@ -38,6 +39,7 @@ class Service:
         self.probes = anyio.CapacityLimiter(2)
         self.metrics = Metrics()
         self.metrics.writing.set_function(lambda: self.writes.requests)
+        self.upkeep = Upkeep(index)
         self._pool = Pool(index.settings.processes, idle_seconds=_IDLE_SECONDS, niceness=_NICENESS)
         self._index, self._created, self._encoding = index, False, threading.Lock()
 
@@ -75,6 +77,7 @@ class Service:
         return job
 
     def close(self) -> None:
+        self.upkeep.stop()
         self._pool.close()
         if self.queue:
             self.queue.close()

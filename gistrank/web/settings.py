@@ -15,6 +15,7 @@ class WebSettings(Section):
     write_key: SecretStr | None = None  # allows all
     allowed_hosts: Names = ()  # names that the service is reached by, besides loopback's
     bulk_indexes: Names = ()  # other index names that `_bulk` takes as this one; `*` is a wildcard
+    bulk_text_field: str | None = None  # the field of a `_bulk` document that is its text, such as message
 
     max_request_bytes: int = Field(100 * 1024 * 1024, ge=1)  # also after decompression
     max_request_documents: int = Field(100_000, ge=1)  # or actions of `_bulk`

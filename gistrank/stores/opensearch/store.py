@@ -118,7 +118,8 @@ class OpenSearchStore:
         described = self._describe(self.name)
         if not all(self._is_generation(*item) for item in described.items()):
             raise ForeignIndexError(
-                f"{self.location} is an index that gistrank did not make; to take in its documents, run "
+                f"{self.location} is an index that gistrank did not make; `gistrank enrich {self.location}` "
+                "adds to it in place. To copy its documents, run "
                 f"`gistrank reindex --from {self.location} --store {self.location}-tagged`"
             )
         opened = [self._open(*item) for item in described.items()]

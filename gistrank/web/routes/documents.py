@@ -56,6 +56,9 @@ class Enrichment(BaseModel):
     url: str | None
     published: str | None
     tags: list[str]
+    portal_tags: list[Json] = Field(
+        description="The same, each with `label`, `slug`, `confidence` and `origin`."
+    )
     keyphrases: list[schemas.Keyphrase]
     key_sentences: list[str]
 
@@ -94,6 +97,7 @@ def get_enrichment(id: Id, service: TheService) -> Reply:
             "url": entry.url,
             "published": None if entry.published is None else iso(entry.published),
             "tags": vocabulary.labels(entry.tags),
+            "portal_tags": [tag._asdict() for tag in vocabulary.portal_tags(entry)],
             "keyphrases": [keyphrase.to_json() for keyphrase in keyphrases],
             "key_sentences": made.key_sentences,
         }
