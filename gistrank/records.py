@@ -21,7 +21,23 @@ FIELDS: tuple[Field, ...] = get_args(Field)
 
 # Exact values to filter on and count. `gistrank.vocabulary.keywords` says what the tag facets hold;
 # `meta` holds `key=value`, `lang` the document's language, and `source` its `Write.synced`.
-Facet = Literal["tag", "form", "acronym", "similar", "keyphrase", "tag_model", "meta", "lang", "source"]
+# `gistrank.search.metadata` says what `key` and `order` hold. `text` is equal for identical
+# texts, and copies share a `band` (`gistrank.ranking.copies`).
+Facet = Literal[
+    "tag",
+    "form",
+    "acronym",
+    "similar",
+    "keyphrase",
+    "tag_model",
+    "meta",
+    "lang",
+    "source",
+    "key",
+    "order",
+    "text",
+    "band",
+]
 FACETS: tuple[Facet, ...] = get_args(Facet)
 
 Status = Literal["indexed", "unchanged", "deleted", "superseded", "failed"]

@@ -104,8 +104,6 @@ def _print_side_by_side(compared: Any) -> None:
     rankers = compared["rankers"]
     for message in dict.fromkeys(note for ranker in rankers for note in ranker["notes"]):
         output.note(message)
-    if suggestion := rankers[0]["suggestion"]:
-        output.note(f"Did you mean: {suggestion}")
     columns = [[_cell(hit) for hit in ranker["hits"]] for ranker in rankers]
     rows: list[list[object]] = [
         [rank, *cells] for rank, cells in enumerate(zip_longest(*columns, fillvalue=""), 1)

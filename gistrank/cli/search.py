@@ -6,7 +6,15 @@ import typer
 from typer import Argument, Option
 
 from gistrank.cli import output
-from gistrank.cli.options import DiversityOption, JsonOption, ModelOption, StoreOption, TopOption
+from gistrank.cli.options import (
+    DiversityOption,
+    FieldOption,
+    JsonOption,
+    ModelOption,
+    StoreOption,
+    TopOption,
+    pairs,
+)
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -21,7 +29,8 @@ DiversifierOption = Annotated[str, Option("--diversifier", help="coverage, or te
 ExplainOption = Annotated[bool, Option("--explain", help="Show why each hit is where it is.")]
 TagOption = Annotated[list[str] | None, Option("--tag", help="Only documents with this tag; repeatable.")]
 FilterOption = Annotated[
-    list[str] | None, Option("--filter", metavar="KEY=VALUE", help="Only those with this metadata.")
+    list[str] | None,
+    Option("--filter", metavar="KEY=VALUE", help="Only those with this metadata; or != > >= < <=."),
 ]
 SinceOption = Annotated[str | None, Option("--since", metavar="DATE", help="Published then or later.")]
 UntilOption = Annotated[str | None, Option("--until", metavar="DATE", help="Published then or earlier.")]
@@ -30,7 +39,8 @@ UntilOption = Annotated[str | None, Option("--until", metavar="DATE", help="Publ
 @commands.command()
 def search(
     query: Annotated[
-        str, Argument(help='Words, and "exact phrases". Empty, it lists what the filters pass.')
+        str,
+        Argument(help='Words, "exact phrases" and -unwanted words. Empty, it lists what the filters pass.'),
     ],
     mode: Annotated[str, Option(help="hybrid, lexical or semantic.")] = "hybrid",
     scorer: Annotated[str, Option(help=f"{SCORERS}.")] = "bm25f",
@@ -42,8 +52,18 @@ def search(
     filter: FilterOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
-    sort: Annotated[str, Option(help="relevance, or date for the newest first.")] = "relevance",
+    sort: Annotated[
+        str, Option(metavar="[-]KEY", help="relevance, date (newest first), or a key; - descends.")
+    ] = "relevance",
+    fresh: Annotated[
+        float | None, Option(metavar="DAYS", help="Favour new documents; the boost halves in so many days.")
+    ] = None,
+    as_typed: Annotated[bool, Option("--as-typed", help="Search no near spellings or completions.")] = False,
     facets: Annotated[int, Option(min=0, help="Also list so many of the matches' commonest tags.")] = 0,
+    facet_by: Annotated[list[str] | None, Option(metavar="KEY", help="Also count this key's values.")] = None,
+    show: Annotated[
+        list[str] | None, Option(metavar="KEY", help="Give each hit's value of this key.")
+    ] = None,
     explain: ExplainOption = False,
     store: StoreOption = None,
     model: ModelOption = None,
@@ -66,24 +86,59 @@ def search(
             since=since,
             until=until,
             sort=sort,
+            fresh=fresh,
+            as_typed=as_typed,
             facets=facets,
+            facet_by=facet_by or (),
+            show=show or (),
             explain=explain,
         )
     for message in found.notes:
         output.note(message)
     if found.suggestion:
-        output.note(f"Did you mean: {found.suggestion}")
+        output.note("To search as typed, give --as-typed.")
     if json:
         for hit in found.hits:
             output.print_json(hit.to_json())
+        if facets or facet_by:
+            output.print_json({name: found.to_json()[name] for name in ("total", "facets", "facet_by")})
     else:
         _print_page(found, page)
 
 
 @commands.command()
+def suggest(
+    typed: Annotated[str, Argument(help="The start of a tag, a title or a query.")],
+    top: TopOption = 10,
+    tag: TagOption = None,
+    filter: FilterOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    store: StoreOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Complete what has been typed, with tags and titles."""
+    from gistrank.index import Index
+
+    with Index(store) as index:
+        narrowing = {"tags": tag, "filters": filter, "since": since, "until": until}
+        found = index.searching(lambda searcher: searcher.suggest(typed, top, **narrowing).to_json())
+    if json:
+        output.print_json(found)
+        return
+    rows: list[list[object]] = [["tag", tag["label"], f"{tag['count']:,}"] for tag in found["tags"]]
+    rows += [["title", title["title"], title["id"]] for title in found["titles"]]
+    if rows:
+        output.print_table(["kind", "completion", "documents or id"], rows)
+    else:
+        output.out.print("No completions.")
+
+
+@commands.command()
 def rerank(
     path: Annotated[str, Argument(metavar="HITS.jsonl", help='Lines of {"query", "hits"}; - for stdin.')],
-    scorer: Annotated[str | None, Option(help=f"Score the hits anew: {SCORERS}.")] = None,
+    scorer: Annotated[str | None, Option(help=f"Score the hits anew: semantic, hybrid, {SCORERS}.")] = None,
+    field: FieldOption = None,
     diversity: DiversityOption = None,
     diversifier: DiversifierOption = "coverage",
     top: TopOption = 10,
@@ -94,12 +149,13 @@ def rerank(
     """Diversify, or score anew, hits from any engine."""
     from gistrank.configuration import Configuration
     from gistrank.errors import InputError
-    from gistrank.readers import read
+    from gistrank.readers.paths import read
     from gistrank.records import Rejection
     from gistrank.search import rerank as ranking
 
     options: dict[str, Any] = {
         "diversifier": diversifier,
+        "fields": pairs(field),
         "explain": explain,
         "settings": (settings := Configuration.load()),
     }
@@ -122,7 +178,7 @@ def rerank(
             output.print_json({**line, "hits": hits})
             done += 1
         else:
-            _print_reranked(line["query"], hits)
+            _print_reranked(line["query"], hits, options["fields"])
             done += 1
     output.finish(done, rejected)
 
@@ -131,14 +187,18 @@ def _print_page(found: "Page", number: int) -> None:
     for hit in found.hits:
         _print_hit(hit)
     if found.hits:
+        total = f"{found.total:,}" if found.exact else f"at least {found.total:,}"
         rest = f" For more, give --page {number + 1}." if found.more else ""
-        output.out.print(f"Hits {found.hits[0].rank} to {found.hits[-1].rank} of {found.total:,}.{rest}")
+        output.out.print(f"Hits {found.hits[0].rank} to {found.hits[-1].rank} of {total}.{rest}")
     else:
         output.out.print(f"No hits on this page; {found.total:,} in all." if found.total else "No hits.")
-    if found.facets:
-        output.out.print(
-            output.plain("Tags: " + ", ".join(f"{tag.label} ({tag.count})" for tag in found.facets))
-        )
+    facets = {"Tags": [(tag.label, tag.count, tag.exact) for tag in found.facets]}
+    facets |= {key: [(v.value, v.count, v.exact) for v in values] for key, values in found.facet_by.items()}
+    for name, values in facets.items():
+        if listed := ", ".join(
+            f"{label} ({count:,}{'' if exact else '+'})" for label, count, exact in values
+        ):
+            output.out.print(output.plain(f"{name}: {listed}"))
 
 
 def _print_hit(hit: "Hit") -> None:
@@ -146,7 +206,16 @@ def _print_hit(hit: "Hit") -> None:
     snippet = output.plain(hit.snippet)
     for start, end in hit.highlights:
         snippet.stylize("bold yellow", start, end)
-    facts = [hit.id, f"score {hit.score:.3f}", (record["published"] or "")[:10], hit.url]
+    facts = [
+        hit.id,
+        f"score {hit.score:.3f}",
+        (record["published"] or "")[:10],
+        hit.url,
+        "pinned" * hit.pinned,
+    ]
+    facts += [
+        f"{key}: {', '.join(map(str, v)) if isinstance(v, list) else v}" for key, v in hit.metadata.items()
+    ]
     lines = [
         output.plain(" · ".join(filter(None, facts)), "dim"),
         snippet,
@@ -155,12 +224,12 @@ def _print_hit(hit: "Hit") -> None:
     _print_block(hit.rank, hit.title or hit.id, [*lines, *_details(record)])
 
 
-def _print_reranked(query: str, hits: list[dict[str, Any]]) -> None:
+def _print_reranked(query: str, hits: list[dict[str, Any]], fields: dict[str, str]) -> None:
     from gistrank.search.rerank import read_hit
 
     output.out.print(output.plain(query, "bold underline"))
     for hit in hits:
-        known = read_hit(hit, hit["rank"])
+        known = read_hit(hit, hit["rank"], fields)
         facts = output.plain(f"{hit.get('id', hit.get('_id', 'no id'))} · score {hit['score']:.3f}", "dim")
         _print_block(hit["rank"], known["title"] or known["text"][:80], [facts, *_details(hit)])
     if not hits:
@@ -179,7 +248,8 @@ def _print_block(rank: int, title: str, lines: list["Text"]) -> None:
 def _details(hit: dict[str, Any]) -> list["Text"]:
     lines = [f"Copies: {', '.join(map(str, hit['copies']))}"] if hit.get("copies") else []
     if why := hit.get("explanation"):
-        names = ("lexical", "similarity", "feedback", "relevance", "support", "redundancy")
+        lines.append("score = " + " + ".join(f"{step['name']} {step['score']:.3f}" for step in why["steps"]))
+        names = ("lexical", "similarity", "relevance", "ambiguity", "diversity", "support", "redundancy")
         steps = [f"{name} {why[name]:.3f}" for name in names if why[name] is not None]
         lines.append(", ".join(steps) + (f" (resembles {why['resembles']})" if why["resembles"] else ""))
         if why["relevance_rank"] not in (None, hit["rank"]):

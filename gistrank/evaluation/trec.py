@@ -11,7 +11,7 @@ from gistrank.documents import plain_name
 from gistrank.errors import InputError
 from gistrank.evaluation.lines import read_lines
 from gistrank.evaluation.measures import Judgments
-from gistrank.readers import read
+from gistrank.readers.paths import read
 from gistrank.records import Rejection
 
 _ID_NAMES = ("id", "_id", "qid", "query_id")

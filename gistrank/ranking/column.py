@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 Counts = NDArray[np.intp]
 
-PROSE: tuple[Field, ...] = ("title", "text")  # the fields in which word order means something
+PROSE: tuple[Field, ...] = ("title", "text")
+ORDERED: tuple[Field, ...] = (*PROSE, "aside")  # the fields in which word order means something
 GAP = "  "  # between two runs of terms: no phrase crosses it, and it adds nothing to a length
 
 _HEAD = 8  # bytes
@@ -47,19 +48,22 @@ class Column:
         self.ends: Counts = stops.searchsorted(
             np.cumsum([len(terms) + len(GAP) for terms in encoded], dtype=int)
         )
+        self._found: dict[str, Counts] = {}
 
     def __len__(self) -> int:
         return len(self.tokens)
 
     def positions(self, term: str) -> Counts:
         """Where the term stands, ascending."""
+        if term in self._found:
+            return self._found[term]
         wanted = term.encode()
         found = np.flatnonzero(self.heads == np.uint64(int.from_bytes(wanted[:_HEAD], "little")))
         if len(wanted) >= _HEAD and found.size:
             found = found[self._sizes[found] == len(wanted)]
             rest = self._bytes[self._starts[found, None] + np.arange(_HEAD, len(wanted))]
             found = found[(rest == np.frombuffer(wanted[_HEAD:], np.uint8)).all(axis=1)]
-        return found
+        return self._found.setdefault(term, found)
 
     def occurrences(self, phrase: Phrase) -> Counts:
         """Where the phrase starts: its terms stand at consecutive positions from there."""
@@ -71,11 +75,11 @@ class Column:
 
     def frequencies(self, phrase: Phrase) -> Counts:
         """Each document's occurrences of the phrase."""
-        return self._per_document(self.occurrences(phrase))
+        return self.per_document(self.occurrences(phrase))
 
     @cached_property
     def lengths(self) -> Counts:
-        return np.diff(self.ends, prepend=0) - self._per_document((self._sizes == 0).nonzero()[0])
+        return np.diff(self.ends, prepend=0) - self.per_document((self._sizes == 0).nonzero()[0])
 
     @cached_property
     def content_lengths(self) -> Counts:
@@ -90,5 +94,6 @@ class Column:
 
         return SuffixTree([strings_of(text) for text in self.texts])
 
-    def _per_document(self, positions: Counts) -> Counts:
+    def per_document(self, positions: Counts) -> Counts:
+        """How many of the positions each document has."""
         return np.bincount(self.ends.searchsorted(positions, "right"), minlength=len(self))

@@ -1,82 +1,107 @@
-"""Telling copies from follow-up stories, by word shingles (Broder, 1997).
+"""Telling copies from follow-up stories, by word shingles and their MinHash (Broder, 1997).
 
 The model's cosine cannot: it rates a follow-up closer than a copy under a new headline.
 """
 
+import zlib
 from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
+from hashlib import blake2b
 
 import numpy as np
 
-from gistrank.ranking.column import Column
-from gistrank.ranking.coverage import unit_rows
-from gistrank.records import Vectors
+from gistrank.records import Field
 
 SHINGLE = 3
 RESEMBLANCE = 0.8  # shared shingles / all shingles; a byline or a mended word stays above it
 # A shorter text may be a stock phrase ("No description"), so its title is compared too, and strictly.
 SHORT_TEXT, SHORT_RESEMBLANCE = 20, 0.9
-# Only hits whose sketches are this alike are compared. Copies' sketches reach 0.89, give or take 0.02.
-SUSPECT_COSINE = 0.75
+# Texts of resemblance r share a band with probability 1 - (1 - r^4)^8: 98.5% at 0.8, and 6% at 0.3.
+BANDS, HASHES_A_BAND = 8, 4
 MOST_SUSPECTS = 4  # the likeliest originals of one hit, so that reports on one template cost little
-_SKETCH_BITS = 7
-_MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)  # any large odd numbers
+_MIXERS = np.frombuffer(
+    b"".join(blake2b(bytes([n]), digest_size=8).digest() for n in range(SHINGLE + BANDS * HASHES_A_BAND)),
+    "<u8",
+) | np.uint64(1)
+
+Tokens = Mapping[Field, str]
 
 
-class _Print:
-    def __init__(self, tokens: str, resemblance: float) -> None:
-        self.terms, self.resemblance = tokens.split(), resemblance
-        starts = range(min(SHINGLE, len(self.terms)))
-        self.shingles = set(zip(*(self.terms[start:] for start in starts), strict=False))
+def prints_of(tokens: Tokens) -> list[str]:
+    """A key that identical texts share, then the bands, of which copies share one. None for no text."""
+    terms = _compared(tokens).encode()
+    codes = np.fromiter(map(zlib.crc32, terms.split()), np.uint64)
+    if not codes.size:
+        return []
+    width = min(SHINGLE, len(codes))
+    shingles = np.lib.stride_tricks.sliding_window_view(codes, width) @ _MIXERS[:width]
+    shingles ^= shingles >> 32
+    bands = ((band[:, None] * shingles).min(axis=1) for band in _MIXERS[SHINGLE:].reshape(BANDS, -1))
+    parts = [
+        terms + b"\n" + tokens.get("aside", "").encode(),
+        *(band.astype("<u8").tobytes() for band in bands),
+    ]
+    return [blake2b(part, digest_size=8).hexdigest() for part in parts]
 
-    def is_copy_of(self, other: "_Print") -> bool:
-        shared = len(self.shingles & other.shingles)
-        if shared < max(self.resemblance, other.resemblance) * (
-            len(self.shingles) + len(other.shingles) - shared
-        ):
-            return False
+
+class Copies:
+    """Among some documents, each given by its tokens and its prints."""
+
+    def __init__(self, tokens: Sequence[Tokens], prints: Sequence[Sequence[str]]) -> None:
+        self._prints = prints
+        text = cache(lambda row: _Text(tokens[row]))
+        self._is_copy = cache(lambda row, other: text(row).is_copy_of(text(other)))
+
+    def groups(self, rows: Iterable[int]) -> list[list[int]]:
+        """Each document joins the group of an earlier one that it is a copy of, or starts its own.
+
+        Only these rows and their order decide, so a facet can tell how its documents will fold.
+        """
+        groups: dict[int, list[int]] = {}
+        identical: dict[str, int] = {}
+        holders: dict[str, list[int]] = {}
+        for row in rows:
+            key, *bands = self._prints[row] or [f"row {row}"]
+            first = identical.get(key)
+            if first is None and not holders.keys().isdisjoint(bands):
+                shared = Counter(other for band in bands for other in holders.get(band, ())[-100:])
+                suspects = (other for other, _ in shared.most_common(MOST_SUSPECTS))
+                first = next((other for other in suspects if self._is_copy(row, other)), None)
+            if first is None:
+                first = row
+                for band in bands:
+                    holders.setdefault(band, []).append(row)
+            identical[key] = first
+            groups.setdefault(first, []).append(row)
+        return list(groups.values())
+
+
+class _Text:
+    def __init__(self, tokens: Tokens) -> None:
+        self.terms = _compared(tokens).split()
+        self.resemblance = SHORT_RESEMBLANCE if _is_short(tokens) else RESEMBLANCE
+        self.figures = Counter([term for term in self.terms if term[0].isdigit()])
+
+    def is_copy_of(self, other: "_Text") -> bool:
         # A daily report or a correction keeps the words, and changes the figures.
-        return self.figures <= other.figures or other.figures <= self.figures
+        if not (self.figures <= other.figures or other.figures <= self.figures):
+            return False
+        shared = len(self.shingles & other.shingles)
+        needed = max(self.resemblance, other.resemblance)
+        return shared >= needed * (len(self.shingles) + len(other.shingles) - shared)
 
     @cached_property
-    def figures(self) -> Counter[str]:
-        return Counter([term for term in self.terms if term[0].isdigit()])
+    def shingles(self) -> set[tuple[str, ...]]:
+        starts = range(min(SHINGLE, len(self.terms)))
+        return set(zip(*(self.terms[start:] for start in starts), strict=False))
 
 
-def fold_copies(rows: list[int], titles: Column, texts: Column) -> dict[int, list[int]]:
-    """Each of the rows that is no copy of an earlier one -> its copies."""
-    short = texts.lengths < SHORT_TEXT
-
-    def compared(place: int) -> str:
-        row = rows[place]
-        return f"{titles.tokens[row]} {texts.tokens[row]}" if short[row] else texts.tokens[row]
-
-    print_of = cache(lambda at: _Print(compared(at), SHORT_RESEMBLANCE if short[rows[at]] else RESEMBLANCE))
-    sketches = _sketches(texts)
-    if short.any():
-        sketches[short] += _sketches(titles)[short]
-    sketches = unit_rows(sketches[rows])
-    alike = np.tril(sketches @ sketches.T, -1)
-    folded: dict[int, list[int]] = {row: [] for row in rows}
-    for place in np.flatnonzero(alike.max(axis=1) >= SUSPECT_COSINE).tolist():
-        for other in np.argsort(-alike[place, :place], kind="stable")[:MOST_SUSPECTS].tolist():
-            if alike[place, other] < SUSPECT_COSINE:
-                break
-            if compared(place) == compared(other) or print_of(place).is_copy_of(print_of(other)):
-                folded[rows[other]].append(rows[place])
-                del folded[rows[place]]
-                alike[:, place] = 0  # a copy is no one's original
-                break
-    return folded
+def _is_short(tokens: Tokens) -> bool:
+    return tokens["text"].count(" ") + 1 < SHORT_TEXT
 
 
-def _sketches(column: Column) -> Vectors:
-    """Each hit's pairs of words, hashed into a short vector with signs (Weinberger and others, 2009)."""
-    heads = column.heads * _MIXERS[0]
-    codes = ((heads ^ (heads >> 32)) + np.roll(column.heads, -1)) * _MIXERS[1]
-    # A hit's own two runs of counters, to add and to subtract. The gaps between hits count for nothing.
-    owners = np.repeat(np.arange(len(column)) << (_SKETCH_BITS + 1), np.diff(column.ends, prepend=0))
-    cells = owners + (codes >> (63 - _SKETCH_BITS)).astype(np.intp)
-    counts = np.bincount(cells[heads != 0], minlength=len(column) << (_SKETCH_BITS + 1))
-    signed = counts.astype(np.float32).reshape(len(column), 2, -1)
-    return signed[:, 0] - signed[:, 1]
+def _compared(tokens: Tokens) -> str:
+    if _is_short(tokens):
+        return f"{tokens['title']} {tokens['text']} {tokens.get('aside', '')}"
+    return tokens["text"]

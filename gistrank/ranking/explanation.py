@@ -39,9 +39,12 @@ class Explanation:
     terms: tuple[TermScore, ...] = ()
     similarity: float | None = None  # of the best passage to the query
     feedback: float | None = None  # the similarity to the best hits, in a hybrid score
+    ambiguity: float | None = None  # how many things the query seems to mean, from 0 to 1
+    diversity: float | None = None  # as applied: what was asked for, less where the query is clear
     support: float | None = None  # how well the other hits bear this one out
     redundancy: float | None = None  # the highest likeness to an earlier hit
     resembles: str | None = None  # that hit's id
+    pinned: bool = False  # an editor put it first
 
     def to_json(self) -> Json:
         return asdict(self) | {name: list(map(asdict, getattr(self, name))) for name in ("steps", "terms")}

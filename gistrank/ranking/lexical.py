@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gistrank.errors import InputError
-from gistrank.ranking.column import PROSE, Column
+from gistrank.ranking.column import ORDERED, Column
 from gistrank.ranking.explanation import TermScore, value_at
 from gistrank.ranking.query import Query
 from gistrank.ranking.scorers.protocol import Part, Scorer
@@ -15,6 +15,11 @@ from gistrank.records import Field
 from gistrank.stores.protocol import FieldStatistics, Phrase
 
 Statistics = Mapping[Field, FieldStatistics]
+
+
+def documents_with(term: str, statistics: Statistics) -> int:
+    """In the field where it is commonest."""
+    return max((field.frequencies.get(term, 0) for field in statistics.values()), default=0)
 
 
 def own_statistics(columns: Sequence[Column], phrases: Sequence[Phrase]) -> FieldStatistics:
@@ -43,7 +48,7 @@ def _field_by_field(
     scorer: Scorer, query: Query, columns: Mapping[Field, Column], statistics: Statistics, _: object
 ) -> dict[Field, list[Part]]:
     return {
-        name: list(scorer.score(query if name in PROSE else query.words_only(), column, statistics[name]))
+        name: list(scorer.score(query if name in ORDERED else query.words_only(), column, statistics[name]))
         for name, column in columns.items()
     }
 

@@ -9,7 +9,8 @@ from itertools import islice
 import numpy as np
 
 from gistrank.mmr import Scores, mmr
-from gistrank.ranking.copies import fold_copies
+from gistrank.ranking.ambiguity import ambiguity, scaled
+from gistrank.ranking.copies import Copies
 from gistrank.ranking.coverage import Coverage, unit_rows
 from gistrank.ranking.stages import Ranking, Stage
 from gistrank.records import Json, Vectors
@@ -17,13 +18,24 @@ from gistrank.records import Json, Vectors
 MOST_COMPARED = 2000  # the best hits, which are compared pair by pair; any others follow by relevance
 
 
-def ordering(diversity: float, diversifier: str, count: int) -> list[Stage]:
-    """They settle the first `count` hits of one order that does not depend on `count`."""
+def ordering(
+    diversity: float,
+    diversifier: str,
+    count: int,
+    *,
+    fold: bool = True,
+    query: "Vectors | None" = None,
+    chance: float | None = None,
+) -> list[Stage]:
+    """They settle the first `count` hits of one order that does not depend on `count`.
+
+    `query` is the query's vector, and `chance` the model's cosine for unrelated texts, where they are known.
+    """
     if not diversity:
         return [by_relevance]
     if diversifier == "textbook":
         return [by_relevance, partial(textbook, diversity, count)]
-    return [by_relevance, folded, partial(covering, diversity, count)]
+    return [by_relevance, *[folded] * fold, partial(covering, diversity, count, query, chance)]
 
 
 def by_relevance(ranking: Ranking) -> Ranking:
@@ -34,18 +46,39 @@ def by_relevance(ranking: Ranking) -> Ranking:
 
 
 def folded(ranking: Ranking) -> Ranking:
-    order = list(ranking.order)
-    copies = fold_copies(order[:MOST_COMPARED], ranking.columns["title"], ranking.columns["text"])
-    return replace(ranking, order=[*copies, *order[MOST_COMPARED:]], copies=copies)
+    """The most relevant of some copies is the hit."""
+    documents, places = ranking.documents, {row: place for place, row in enumerate(ranking.order)}
+    groups = Copies([d.tokens for d in documents], [d.prints for d in documents]).groups(
+        range(len(documents))
+    )
+    copies = {first: rest for first, *rest in (sorted(group, key=places.__getitem__) for group in groups)}
+    return replace(ranking, order=[row for row in ranking.order if row in copies], copies=copies)
 
 
-def covering(diversity: float, count: int, ranking: Ranking) -> Ranking:
-    rows = list(ranking.order[:MOST_COMPARED])
-    coverage = Coverage(_vectors(ranking)[rows])
-    picks = list(islice(coverage.order(_relevance(ranking)[rows], diversity, ranking.query.words), count))
+def covering(
+    diversity: float, count: int, query: "Vectors | None", chance: float | None, ranking: Ranking
+) -> Ranking:
+    rows, words = list(ranking.order[:MOST_COMPARED]), ranking.query.words
+    vectors = _vectors(ranking)[rows]
+    doubt = ambiguity(vectors, query, chance, words)
+    coverage, diversity = Coverage(vectors), scaled(diversity, doubt)
+    picks = list(islice(coverage.order(_relevance(ranking)[rows], diversity, words), count))
     support = dict(zip(rows, coverage.support.tolist(), strict=True))
     picked = _picked(ranking, [rows[pick] for pick in picks], lambda at: coverage.likeness(picks[at])[picks])
-    return picked.noting(lambda row: {"support": support.get(row)})
+    return picked.noting(
+        lambda row: {"ambiguity": doubt, "diversity": diversity, "support": support.get(row)}
+    )
+
+
+def pinned(ids: Sequence[str], ranking: Ranking) -> Ranking:
+    """These documents come first, in this order. One that was folded takes the place of its hit."""
+    groups = {row: [row, *ranking.copies.get(row, ())] for row in ranking.order}
+    first: dict[int, list[int]] = {}
+    for row in (ranking.ids.index(id) for id in ids if id in ranking.ids):
+        if (hit := next((hit for hit, group in groups.items() if row in group), None)) is not None:
+            first[row] = [copy for copy in groups.pop(hit) if copy != row]
+    moved = replace(ranking, order=[*first, *groups], copies={**ranking.copies, **first})
+    return moved.noting(lambda row: {"pinned": row in first})
 
 
 def textbook(diversity: float, count: int, ranking: Ranking) -> Ranking:
@@ -68,7 +101,7 @@ def _picked(ranking: Ranking, rows: Sequence[int], likeness: Callable[[int], Sco
             return {}
         earlier = likeness(places[row])[: places[row]]
         most = float(earlier.max(initial=0))
-        return {"redundancy": most, "resembles": ranking.ids[rows[earlier.argmax()]] if most else None}
+        return {"redundancy": most, "resembles": ranking.ids[rows[int(earlier.argmax())]] if most else None}
 
     return replace(ranking, order=[*rows, *(row for row in ranking.order if row not in places)]).noting(facts)
 

@@ -44,9 +44,10 @@ class Blend:
     fusion. Where the model cannot read a document, its words alone speak for it."""
 
     weight: float
+    chance: float = 0  # the model's cosine for unrelated texts, which counts as 0
 
     def __call__(self, ranking: Ranking) -> Ranking:
-        cosines = _cosines(ranking)
+        cosines = _cosines(ranking) - self.chance
         weights, cosines = self.weight * ~np.isnan(cosines), np.fmax(cosines, 0)
         best_score, best_cosine = np.abs(ranking.scores[ranking.pool]).max(), cosines[ranking.pool].max()
         return ranking.add(
@@ -62,6 +63,7 @@ class Feedback:
     """
 
     weight: float
+    chance: float = 0
 
     def __call__(self, ranking: Ranking) -> Ranking:
         weight = self.weight * min(max(ranking.query.words - 1, 0) / (SPECIFIC_WORDS - 1), 1)
@@ -70,7 +72,7 @@ class Feedback:
         scores = ranking.scores[ranking.pool]
         shares = np.exp((scores - scores.max()) / FEEDBACK_WIDTH)
         leaders = (shares / shares.sum()).astype(np.float32) @ ranking.vectors[ranking.pool]
-        likeness = np.maximum(np.vecdot(ranking.vectors, leaders), 0)
+        likeness = np.maximum(np.vecdot(ranking.vectors, leaders) - self.chance, 0) / (1 - self.chance)
         weights = weight * ~np.isnan(_cosines(ranking))
         fed = ranking.add("feedback", weights * likeness, 1 - weights)
         return fed.noting(lambda row: {"feedback": float(likeness[row])})

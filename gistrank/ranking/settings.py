@@ -15,6 +15,7 @@ FIELD_WEIGHTS: dict[records.Field, float] = {
     "keyphrases": 0.05,
     "aliases": 0.05,
     "similar": 0.01,
+    "aside": 0.1,
 }
 
 
@@ -30,7 +31,7 @@ class RankingSettings(Section):
     semantic_weight: float = Field(0.5, ge=0, le=1)  # the cosine's share of a hybrid score
     feedback_weight: float = Field(0.25, ge=0, le=1)  # how much a hybrid hit gains by resembling the best
     min_similarity: float = Field(0.3, ge=-1, le=1)  # the cosine from which meaning alone is a match
-    max_query_terms: int = Field(256, ge=1)  # a longer query is refused
+    max_query_terms: int = Field(1024, ge=1)  # a longer query is refused
     max_top: int = Field(1000, ge=1)  # hits in one page
     max_rerank_hits: int = Field(10_000, ge=1)  # hits of one query given to `rerank`
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from gistrank.ranking.column import PROSE
-from gistrank.ranking.lexical import Statistics
+from gistrank.ranking.column import ORDERED
+from gistrank.ranking.lexical import Statistics, documents_with
 from gistrank.ranking.query import Query, phrases_of, widen
 from gistrank.records import Field
 from gistrank.stores.protocol import NO_FILTERS, Generation, TermQuery
@@ -17,6 +17,7 @@ MOST_NAMES = 16  # each costs the store a clause, and a phrase a count
 def look_up(
     generation: Generation,
     query: Query,
+    typed: str,
     names: Sequence[str],
     languages: Mapping[str, int],
     fields: Sequence[Field],
@@ -29,24 +30,20 @@ def look_up(
     query = widen(query, meant[:MOST_NAMES])
     statistics = whole_index_statistics(generation, query, fields)
     if len(languages) > 1:
-        query = _without(query, _stray_stems(" \n".join([query.text, *names]), languages, statistics))
+        query = _without(query, _stray_stems(" \n".join([typed, *names]), languages, statistics))
     return query, statistics
 
 
 def whole_index_statistics(generation: Generation, query: Query, fields: Sequence[Field]) -> Statistics:
-    statistics = generation.statistics(sorted({word for (word,) in query.words_only().phrases}), fields)
-    prose = dict.fromkeys(PROSE, 1.0)
+    words = {phrase[0] for phrase in (*query.phrases, *query.unwanted) if len(phrase) == 1}
+    statistics = generation.statistics(sorted(words), fields)
+    prose = {name: 1.0 for name in ORDERED if name in fields}
     held = {
         " ".join(phrase): generation.match(TermQuery((phrase,), prose), NO_FILTERS, 0).total
         for phrase in set(query.phrases)
         if len(phrase) > 1
     }
     return {name: replace(of, frequencies={**of.frequencies, **held}) for name, of in statistics.items()}
-
-
-def documents_with(term: str, statistics: Statistics) -> int:
-    """In the field where it is commonest."""
-    return max((field.frequencies.get(term, 0) for field in statistics.values()), default=0)
 
 
 def _stray_stems(text: str, languages: Mapping[str, int], statistics: Statistics) -> set[str]:
@@ -66,4 +63,10 @@ def _without(query: Query, words: set[str]) -> Query:
     def kept(phrases: tuple[tuple[str, ...], ...]) -> tuple[tuple[str, ...], ...]:
         return tuple(phrase for phrase in phrases if len(phrase) > 1 or phrase[0] not in words) or phrases
 
-    return replace(query, phrases=kept(query.phrases), required=tuple(map(kept, query.required)))
+    return replace(
+        query,
+        phrases=kept(query.phrases),
+        required=tuple(map(kept, query.required)),
+        typed=tuple(word._replace(forms=kept(word.forms)) for word in query.typed),
+        unwanted=kept(query.unwanted),
+    )

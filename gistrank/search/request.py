@@ -1,22 +1,25 @@
 """One search, as asked for."""
 
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
 from gistrank.checks import check_choice, check_count
 from gistrank.errors import InputError, LimitError
-from gistrank.stores.protocol import MAX_DEPTH, NO_FILTERS, Filters
+from gistrank.search.metadata import LONGEST_KEY, plain_key
+from gistrank.stores.protocol import MAX_DEPTH, NEWEST_FIRST, NO_FILTERS, Filters, Sort
 
 MODES = ("hybrid", "lexical", "semantic")
-SORTS = ("relevance", "date")
 DIVERSIFIERS = ("coverage", "textbook")
 DEFAULT_SCORER = "bm25f"
 NATIVE = "native"  # in place of a scorer: the store's own lexical scores
+MOST_FACETS, MOST_KEYS = 1000, 50
 
 
 @dataclass(frozen=True, slots=True)
 class SearchRequest:
-    """An empty query with `filters` or `sort="date"` browses, newest first."""
+    """An empty query with `filters` or a `sort` lists what passes, by default newest first."""
 
     query: str
     mode: str = "hybrid"
@@ -24,22 +27,31 @@ class SearchRequest:
     diversity: float | None = None  # None: the `search_diversity` setting
     top: int = 10
     page: int = 1
-    sort: str = "relevance"
+    sort: str = "relevance"  # or "date" for the newest first, a key, or "-" and a key for descending
     explain: bool = False
     filters: Filters = NO_FILTERS
     facets: int = 0  # how many of the matches' commonest tags to give
     diversifier: str = "coverage"
-    snippets: bool = True
+    snippets: bool = True  # and passages
+    facet_by: Sequence[str] = ()  # keys whose commonest values to give: `facets` of each, or else ten
+    show: Sequence[str] = ()  # keys whose values each hit is to carry
+    fresh: float | None = None  # days after which a document has lost half of its boost for freshness
+    as_typed: bool = False  # no near spellings or completions, and quotes hold even if nothing matches
 
     def __post_init__(self) -> None:
         check_query(self.query)
         check_choice("mode", self.mode, MODES)
-        check_choice("sort", self.sort, SORTS)
+        _check_keys("sort", [self.sort.removeprefix("-") if isinstance(self.sort, str) else self.sort])
+        for name in ("facet_by", "show"):
+            object.__setattr__(self, name, _check_keys(name, getattr(self, name)))
+        self._check_fresh()
         check_choice("diversifier", self.diversifier, DIVERSIFIERS)
         check_diversity(self.diversity)
         check_count("top", self.top)
         check_count("page", self.page, least=1)
         check_count("facets", self.facets)
+        if self.facets > MOST_FACETS:
+            raise LimitError(f"facets must be {MOST_FACETS:,} at most")
         if self.start >= MAX_DEPTH:
             raise LimitError(f"page {self.page} is past the first {MAX_DEPTH:,} hits; narrow the search")
 
@@ -50,6 +62,34 @@ class SearchRequest:
     @property
     def stop(self) -> int:
         return min(self.page * self.top, MAX_DEPTH)
+
+    @property
+    def order(self) -> Sort | None:
+        """None for relevance."""
+        key, descending = plain_key(self.sort.removeprefix("-")), self.sort.startswith("-")
+        if key == "date":
+            return NEWEST_FIRST
+        return None if key == "relevance" else Sort(None if key == "published" else key, descending)
+
+    def _check_fresh(self) -> None:
+        if self.fresh is None:
+            return
+        if isinstance(self.fresh, bool) or not isinstance(self.fresh, Real) or not 0 < self.fresh < math.inf:
+            raise InputError(f"fresh must be a number of days above 0, not {self.fresh!r:.60}")
+        if self.order:
+            raise InputError("fresh changes the order by relevance, so it cannot go with sort")
+
+
+def _check_keys(name: str, keys: object) -> tuple[str, ...]:
+    listed = (
+        list(keys) if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys] if keys else []
+    )
+    if len(listed) > MOST_KEYS:
+        raise LimitError(f"{name} takes {MOST_KEYS} keys at most")
+    for key in listed:
+        if not (isinstance(key, str) and key.strip() and key.isprintable() and len(key) <= LONGEST_KEY):
+            raise InputError(f"{name} needs a key of the documents' metadata, not {key!a:.60}")
+    return tuple(dict.fromkeys(map(str, listed)))
 
 
 def check_query(query: object) -> None:

@@ -1,40 +1,36 @@
 """From the store's matches to one ordering, of which a page is a slice."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
-from gistrank.ranking import scoring
-from gistrank.ranking.column import PROSE
+from gistrank.ranking import boosts, scoring
+from gistrank.ranking.column import ORDERED
 from gistrank.ranking.explanation import Explanation
-from gistrank.ranking.lexical import Statistics
-from gistrank.ranking.ordering import ordering
-from gistrank.ranking.query import Query
-from gistrank.ranking.scorers.protocol import Scorer
+from gistrank.ranking.ordering import ordering, pinned
 from gistrank.ranking.settings import RankingSettings
 from gistrank.ranking.stages import Ranking, Stage, rank
-from gistrank.records import Vectors
-from gistrank.search.lookup import documents_with
-from gistrank.search.request import SearchRequest
-from gistrank.stores.protocol import MAX_DEPTH, Candidate, Filters, Generation, Pool, Ranked, TermQuery
+from gistrank.search.filters import among
+from gistrank.search.planning import Plan
+from gistrank.stores.protocol import (
+    MAX_DEPTH,
+    NEWEST_FIRST,
+    Candidate,
+    Generation,
+    Phrase,
+    Pool,
+    Ranked,
+    Sort,
+    TermQuery,
+)
 
-# Under the default model, nonsense comes within 0.3 of one in a hundred stories, and 0.43 of one in 20,000.
-SMALL_INDEX, CHANCE_A_TENFOLD, CHANCE_MOST = 100, 0.06, 0.2
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    """What to ask of the store. With neither `terms` nor `by_meaning`, all that passes the filters."""
-
-    request: SearchRequest
-    query: Query
-    terms: TermQuery | None = None  # finds the lexical matches
-    vector: "Vectors | None" = None
-    by_meaning: bool = False  # the vector finds matches; otherwise it only scores them
-    scorer: Scorer | None = None  # None: the store's own lexical scores
-    statistics: Statistics = field(default_factory=dict)
+NEWEST = 20  # matches that join the pool where freshness counts
+BEST = 20  # hits that tell which spelling was meant
+MOST_COPIES = 1000  # that a page lists from outside the pool
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +45,13 @@ class Placed:
 class Found:
     page: list[Placed]
     total: int
-    matches: Sequence[str]  # the ids of the pool
-    lexical_total: int
+    matches: TermQuery | None  # with the filters, it selects all that is counted
+    best: Sequence[Candidate]
+    cut: bool  # more documents match by meaning than the pool took
+    folds: bool = False  # a hit and its copies count once
+    pool: Mapping[str, Candidate] = field(default_factory=dict)
+    refusal: str = ""
+    exact: bool = True  # otherwise `total` is a lower bound
 
 
 class Retrieval:
@@ -58,101 +59,75 @@ class Retrieval:
 
     def __init__(self, generation: Generation, settings: RankingSettings, plan: Plan) -> None:
         self._generation, self._settings, self._plan = generation, settings, plan
-        self._request = plan.request
+        self._request, self._filters = plan.request, plan.request.filters
+        self._diversity = (
+            settings.search_diversity if plan.request.diversity is None else plan.request.diversity
+        )
+        self._folds = bool(self._diversity) and plan.request.diversifier != "textbook"
+        self._chance = generation.record.chance_similarity
 
     def by_relevance(self) -> Found:
         """The pool, scored and diversified; then the other matches, in the store's order."""
-        request, pool = self._request, self._pool()
+        request, plan, pool = self._request, self._plan, self._pool()
         # By id, so that ties fall alike on every store.
-        ids = sorted(pool.candidates) if self._plan.scorer or not self._plan.terms else pool.lexical.ids
-        documents = [pool.candidates[id] for id in ids if id in pool.candidates]
-        diversity = self._settings.search_diversity if request.diversity is None else request.diversity
-        stages = self._scoring(pool.lexical) + ordering(diversity, request.diversifier, request.stop)
-        ranked = rank(self._plan.query, documents, stages)
-        page = self._placed(ranked, ranked.order[request.start : request.stop])
-        ids, size, others = (
-            [document.id for document in documents],
-            len(ranked.order),
-            self._others(pool, ranked),
+        ids = (
+            sorted(pool.candidates)
+            if plan.scorer or not plan.terms
+            else [*pool.lexical.ids, *pool.candidates]
         )
+        documents = [pool.candidates[id] for id in dict.fromkeys(ids) if id in pool.candidates]
+        ranking = rank(plan.query, documents, self._scoring(pool.lexical) + self._ordering())
+        page = self._placed(ranking, ranking.order[request.start : request.stop])
+        # In a hybrid search, meaning alone brings in no more than the pool.
+        store = pool.lexical if plan.terms else pool.semantic
+        size, others = len(ranking.order), self._count_others(store, ranking)
+        cut = len(pool.semantic.ids) >= self._settings.pool
         # OpenSearch counts only the neighbours that it returns, so a full pool may hide more.
-        if request.stop >= size and (others or (not self._plan.terms and self._is_full(pool))):
-            deeper = self._deeper(request.stop + len(ids))
-            rest = [id for id in deeper.ids if id not in pool.candidates]
-            others = max(others, len(rest))
-            wanted = rest[max(request.start - size, 0) : request.stop - size]
-            page += self._place(wanted, deeper, documents)
-        return Found(page, size + others, ids, pool.lexical.total)
+        exact = bool(plan.terms) or not cut or store.total > len(store.ids)
+        if request.stop >= size and (others or not exact):
+            store = self._deeper(request.stop + len(documents) + store.total - store.distinct)
+            rest, exact = self._rest(store, documents), exact or store.total < MAX_DEPTH
+            others = len(rest) if len(store.ids) >= store.total else max(others, len(rest))
+            page += self._place(rest[max(request.start - size, 0) : request.stop - size], store, documents)
+        also = frozenset(pool.candidates.keys() - set(pool.lexical.ids))
+        matches = replace(plan.terms or TermQuery((), {}), also=also)
+        best = [documents[row] for row in ranking.order[:BEST]]
+        page = self._with_all_copies(page, store, pool.candidates) if self._folds else page
+        return Found(
+            page, size + others, matches, best, cut, self._folds, pool.candidates, pool.refusal, exact
+        )
 
-    def by_date(self) -> Found:
-        """The same matches, newest first."""
+    def sorted(self, sort: Sort) -> Found:
+        """The same matches by a date or a key, with nothing folded."""
         plan, request, generation = self._plan, self._request, self._generation
-        lexical = ordered = Ranked()
-        if plan.terms or not plan.by_meaning:
-            lexical = ordered = generation.match(plan.terms, request.filters, request.stop, newest_first=True)
-        total, near = lexical.total, frozenset[str]()
-        if plan.by_meaning:
-            nearest = self._nearest(self._settings.pool if plan.terms else MAX_DEPTH)
-            near = frozenset(() if not total and self._near_by_chance(nearest) else nearest.ids)
-        if near:
-            total += len(near) - (
-                generation.match(plan.terms, Filters(ids=near), 0).total if plan.terms else 0
-            )
-            both = Filters(ids=near.union(lexical.ids))
-            ordered = generation.match(None, both, request.stop, newest_first=True)
-        page = self._place(ordered.ids[request.start : request.stop], lexical)
-        return Found(page, total, list(near), lexical.total)
+        matches, near, depth = plan.terms, Pool(Ranked(), Ranked(), {}), self._settings.pool
+        if plan.by_meaning and plan.vector is not None:
+            if plan.terms:
+                near = generation.pool(None, plan.vector, self._filters, depth, floor=plan.floor)
+            else:
+                near, depth = replace(near, semantic=self._deeper(MAX_DEPTH)), MAX_DEPTH
+            matches = replace(plan.terms or TermQuery((), {}), also=frozenset(near.semantic.ids))
+        ordered = generation.match(matches, self._filters, request.stop, sort=sort)
+        page = self._place(ordered.ids[request.start : request.stop], ordered)
+        best, cut = [placed.document for placed in page], len(near.semantic.ids) >= depth
+        return Found(
+            page, ordered.total, matches, best, cut, refusal=near.refusal, exact=bool(plan.terms) or not cut
+        )
 
     def _pool(self) -> Pool:
-        plan, filters, size = self._plan, self._request.filters, self._settings.pool
+        plan, generation, filters, size = self._plan, self._generation, self._filters, self._settings.pool
         if plan.by_meaning or plan.vector is None:
-            pool = self._generation.pool(plan.terms, plan.vector, filters, size, floor=self._floor)
-            by_chance = not pool.lexical.total and self._near_by_chance(pool.semantic)
-            return Pool(Ranked(), Ranked(), {}) if by_chance else pool
-        lexical = self._generation.match(plan.terms, filters, size)
-        return Pool(lexical, Ranked(), self._generation.candidates(lexical.ids, plan.vector))
-
-    @property
-    def _floor(self) -> float:
-        return self._settings.min_similarity
-
-    def _near_by_chance(self, nearest: Ranked) -> bool:
-        """The larger the index, the nearer some document is to any nonsense. So where no document has any
-        word of the query, its best cosine must be higher."""
-        words = sorted({term for phrase in self._plan.query.phrases for term in phrase})
-        if not words or not nearest.ids or nearest.scores[0] >= self._floor + CHANCE_MOST:
-            return False
-        statistics = self._plan.statistics or self._generation.statistics(words, PROSE)
-        tenfolds = math.log10(max(SMALL_INDEX, *(of.documents for of in statistics.values())) / SMALL_INDEX)
-        known = any(documents_with(word, statistics) for word in words)
-        return not known and nearest.scores[0] < self._floor + CHANCE_A_TENFOLD * tenfolds
-
-    def _is_full(self, pool: Pool) -> bool:
-        return len(pool.semantic.ids) >= self._settings.pool
-
-    def _nearest(self, limit: int) -> Ranked:
-        assert self._plan.vector is not None
-        return self._generation.nearest(self._plan.vector, self._request.filters, limit, floor=self._floor)
-
-    def _deeper(self, limit: int) -> Ranked:
-        if self._plan.terms:
-            return self._generation.match(self._plan.terms, self._request.filters, min(limit, MAX_DEPTH))
-        return self._nearest(MAX_DEPTH)  # an approximate search keeps its order only at one depth
-
-    def _others(self, pool: Pool, ranked: Ranking) -> int:
-        """Matches outside the pool. In a hybrid search, meaning alone brings in no more than the pool."""
-        terms = self._plan.terms
-        if terms is None:
-            return max(pool.semantic.total - len(pool.semantic.ids), 0)
-        if pool.lexical.total == len(pool.lexical.ids) or not pool.semantic.ids:
-            return pool.lexical.total - len(pool.lexical.ids)
-        held = sum(
-            ranked.columns[name].frequencies(phrase)
-            for name in terms.weights
-            for phrase in terms.phrases
-            if len(phrase) == 1 or name in PROSE
-        )
-        return max(pool.lexical.total - int(np.count_nonzero(held)), 0)
+            pool, more = generation.pool(plan.terms, plan.vector, filters, size, floor=plan.floor), []
+        else:
+            pool = Pool(generation.match(plan.terms, filters, size), Ranked(), {})
+            more = list(pool.lexical.ids)
+        if plan.pins:
+            more += generation.match(None, among(filters, plan.pins), len(plan.pins)).ids
+        if self._request.fresh and pool.lexical.total > size:
+            more += generation.match(plan.terms, filters, NEWEST, sort=NEWEST_FIRST).ids
+        if more := [id for id in more if id not in pool.candidates]:
+            return replace(pool, candidates={**pool.candidates, **generation.candidates(more, plan.vector)})
+        return pool
 
     def _scoring(self, native: Ranked) -> list[Stage]:
         plan, settings = self._plan, self._settings
@@ -162,26 +137,103 @@ class Retrieval:
         elif plan.terms:
             given = dict(zip(native.ids, native.scores, strict=False))
             stages.append(lambda ranking: ranking.add("words", [given.get(id, 0) for id in ranking.ids]))
-        if plan.vector is not None and plan.terms:
-            stages += [scoring.Blend(settings.semantic_weight), scoring.Feedback(settings.feedback_weight)]
+        if hybrid := plan.vector is not None and bool(plan.terms):
+            stages.append(scoring.Blend(settings.semantic_weight, self._chance))
+            stages.append(scoring.Feedback(settings.feedback_weight, self._chance))
         elif plan.vector is not None:
             stages.append(scoring.meaning)
+        if plan.boosted:
+            stages.append(boosts.Boosts(boosts.signals_of(plan.query, plan.statistics, plan.tags), hybrid))
+        if days := self._request.fresh:
+            stages.append(boosts.Boosts({"fresh": (boosts.FRESH, boosts.fresh(days, time.time()))}, hybrid))
         return stages
+
+    def _ordering(self) -> list[Stage]:
+        plan, request = self._plan, self._request
+        stages = ordering(
+            self._diversity, request.diversifier, request.stop, query=plan.vector, chance=self._chance
+        )
+        return [*stages, partial(pinned, plan.pins)] if plan.pins else stages
+
+    def _count_others(self, store: Ranked, ranking: Ranking) -> int:
+        """The hits among the store's matches that the pool does not stand for."""
+        if store.total == len(store.ids) or not ranking.documents:
+            return 0
+        terms, listed = self._plan.terms, set(store.ids)
+        held = np.array([id in listed for id in ranking.ids])
+
+        def holds(phrases: Sequence[Phrase]) -> np.typing.NDArray[np.bool_]:
+            found = [
+                ranking.columns[name].frequencies(phrase)
+                for name in (terms.weights if terms else ())
+                for phrase in phrases
+                if len(phrase) == 1 or name in ORDERED
+            ]
+            return np.asarray(np.any(found, axis=0))
+
+        if terms and not held.all():
+            held |= np.all([holds(group) for group in terms.required or [terms.phrases]], axis=0)
+        if not self._folds:
+            return max(store.total - int(held.sum()), 0)
+        texts = {
+            _text_of(document) for document, matches in zip(ranking.documents, held, strict=True) if matches
+        }
+        return max(store.distinct - len(texts), 0)
+
+    def _deeper(self, limit: int) -> Ranked:
+        plan = self._plan
+        if plan.terms or plan.vector is None:
+            return self._generation.match(plan.terms, self._filters, min(limit, MAX_DEPTH))
+        # An approximate search keeps its order only at one depth.
+        return self._generation.nearest(plan.vector, self._filters, MAX_DEPTH, floor=plan.floor)
+
+    def _rest(self, store: Ranked, pool: Sequence[Candidate]) -> list[str]:
+        """The matches past the pool. Of identical texts, the first stands for all."""
+        texts = store.texts if self._folds else {}
+        firsts = {texts.get(id, (id,)): id for id in reversed(store.ids)}
+        shown = {key for document in pool for key in ((document.id,), _text_of(document))}
+        return [id for id in store.ids if (key := texts.get(id, (id,))) not in shown and firsts[key] == id]
+
+    def _with_all_copies(
+        self, page: list[Placed], store: Ranked, pool: Mapping[str, Candidate]
+    ) -> list[Placed]:
+        """With the identical texts that lie outside the pool."""
+        groups = [[placed.document, *map(pool.__getitem__, placed.copies)] for placed in page]
+        in_hand = Counter(_text_of(document) for group in groups for document in group)
+        if not (lacking := [text for text, count in in_hand.items() if store.repeated.get(text, 0) > count]):
+            return page
+        if self._plan.terms:
+            store = self._generation.match(
+                self._plan.terms, self._filters.having("text", lacking), MOST_COPIES
+            )
+        elif len(store.ids) < store.total:
+            store = self._deeper(MAX_DEPTH)
+        completed = []
+        for placed, group in zip(page, groups, strict=True):
+            texts, ids = set(map(_text_of, group)), {document.id for document in group}
+            outside = sorted(id for id, text in store.texts.items() if text in texts and id not in ids)
+            completed.append(replace(placed, copies=(*placed.copies, *outside)))
+        return completed
 
     def _place(self, ids: Sequence[str], native: Ranked, pool: Sequence[Candidate] = ()) -> list[Placed]:
         """Hits whose order is settled already, scored on the scale of the `pool`."""
         live = self._generation.candidates(ids, self._plan.vector) if ids else {}
         documents = [*pool, *(live[id] for id in ids if id in live)]
-        ranked = rank(self._plan.query, documents, self._scoring(native), len(pool))
-        return self._placed(ranked, range(len(pool), len(documents)))
+        ranking = rank(self._plan.query, documents, self._scoring(native) if live else (), len(pool))
+        return self._placed(ranking, range(len(pool), len(documents)))
 
-    def _placed(self, ranked: Ranking, rows: Sequence[int]) -> list[Placed]:
+    def _placed(self, ranking: Ranking, rows: Sequence[int]) -> list[Placed]:
         return [
             Placed(
-                ranked.documents[row],
-                float(ranked.scores[row]),
-                tuple(ranked.ids[copy] for copy in ranked.copies.get(row, ())),
-                ranked.explain(row) if self._request.explain else None,
+                ranking.documents[row],
+                float(ranking.scores[row]),
+                tuple(ranking.ids[copy] for copy in ranking.copies.get(row, ())),
+                ranking.explain(row) if self._request.explain else None,
             )
             for row in rows
         ]
+
+
+def _text_of(document: Candidate) -> str:
+    """Equal for identical texts."""
+    return document.prints[0] if document.prints else f"of {document.id}"

@@ -1,37 +1,39 @@
 """Searching one generation of an index."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from gistrank.documents import parse as parse_source
 from gistrank.errors import InputError, LimitError, NotFoundError, StoreError
-from gistrank.ranking.query import Query, widen
+from gistrank.ranking.lexical import documents_with
+from gistrank.ranking.query import Query
 from gistrank.ranking.scorers.protocol import Scorer
 from gistrank.ranking.scorers.registry import load_scorer
 from gistrank.ranking.settings import RankingSettings
-from gistrank.records import Vectors
-from gistrank.search.filters import Conditions, store_filters
-from gistrank.search.lookup import documents_with, look_up, whole_index_statistics
-from gistrank.search.parsing import check_length, parse
+from gistrank.records import Json
+from gistrank.search import completion, spelling
+from gistrank.search.facets import Facets, facet_keys
+from gistrank.search.filters import Conditions, among, keys_of, store_filters
+from gistrank.search.lookup import whole_index_statistics
+from gistrank.search.metadata import chosen, plain_key
+from gistrank.search.parsing import check_length
+from gistrank.search.planning import ONLY_LEXICAL, Plan, Planner
 from gistrank.search.request import NATIVE, SearchRequest
-from gistrank.search.results import Hit, Page
-from gistrank.search.retrieval import Found, Placed, Plan, Retrieval
-from gistrank.search.snippets import Snippets
-from gistrank.search.spelling import did_you_mean, near_spellings
-from gistrank.stores.protocol import MAX_DEPTH, NO_FILTERS, Filters, Generation, Phrase, TermQuery
+from gistrank.search.results import Completions, Hit, Page
+from gistrank.search.retrieval import Found, Retrieval
+from gistrank.search.snippets import Excerpt, Snippets
+from gistrank.stores.protocol import MAX_DEPTH, NO_FILTERS, Generation, Phrase, TermQuery
 from gistrank.text.analysis import is_stop_term
 
 if TYPE_CHECKING:
     from gistrank.encoders.protocol import Encoder
-    from gistrank.vocabulary.view import Tag, Vocabulary
+    from gistrank.vocabulary.view import Vocabulary
 
 MOST_RELATED_TERMS = 16
-# Words. A longer query has enough others to go by: on SciFact, widening it only added wrong expansions.
-SHORT_QUERY = 4
-
-NO_PLUGIN = "this cluster has no k-NN plugin (opensearch-knn)"
-UNREADABLE = "the index's model cannot read this query (a multilingual --model can)"
+FACET_VALUES = 10
+LONGEST_PREFIX = 200  # characters
 
 
 class Searcher:
@@ -60,31 +62,51 @@ class Searcher:
         until: object = None,
         **options: Any,
     ) -> SearchRequest:
-        narrowed = store_filters(self._vocabulary, tags or (), filters or (), since, until)
-        return SearchRequest(query, filters=narrowed, **options)
+        return SearchRequest(
+            query, filters=store_filters(self._vocabulary, tags, filters, since, until), **options
+        )
 
     def search(self, request: SearchRequest) -> Page:
         self._check(request)
         scorer = self._scorer(request)
         if not request.query.strip():
-            if request.filters == NO_FILTERS and request.sort != "date":
+            if request.filters == NO_FILTERS and not request.order and not request.facet_by:
                 return Page()
-            return self._run(Plan(replace(request, sort="date"), Query("", ())))
-        languages = self.languages()
-        query = parse(request.query, languages)
-        if not query.phrases:
-            return Page()
-        plan, notes = self._plan(request, query, scorer, languages)
-        if not plan.terms and not plan.by_meaning:
-            return Page(notes=notes)
-        return replace(self._run(plan), notes=notes)
+            listing = request if request.order else replace(request, sort="date", fresh=None)
+            return self._run(Plan(listing, Query("", ())))
+        plan = self._planner().plan(request, scorer)
+        if not plan.query.phrases or not (plan.terms or plan.by_meaning):
+            return Page(notes=plan.notes)
+        return self._run(plan)
 
-    def related(self, id: str, top: int = 10) -> Page:
-        """Documents like this one, by its keyphrases and its vector; never the document or its copies."""
-        self._check(request := SearchRequest("", top=top))
-        document = self.generation.candidates([id]).get(id)
+    def suggest(self, typed: str, top: int = 10, **narrowing: Any) -> Completions:
+        """Tags and titles for what is typed so far. `narrowing` is as in `request`."""
+        self._check(SearchRequest(typed, top=top))
+        if len(typed) > LONGEST_PREFIX:
+            raise LimitError(f"a text to complete has {LONGEST_PREFIX} characters at most")
+        filters = store_filters(self._vocabulary, **narrowing)
+        titles = completion.titles(self.generation, typed, self.languages(), filters, top)
+        return Completions(
+            tuple(self._vocabulary.complete(typed, top, filters) if top else ()), tuple(titles)
+        )
+
+    def facet_keys(self, top: int = 10, **narrowing: Any) -> list[str]:
+        """The metadata keys that are worth a facet. `narrowing` is as in `request`."""
+        return facet_keys(self.generation, store_filters(self._vocabulary, **narrowing))[:top]
+
+    def related(self, id: str, top: int = 10, *, show: Sequence[str] = (), **narrowing: Any) -> Page:
+        """Documents like this one, by its keyphrases and its vector; never the document or its copies.
+
+        One that is outside the filters is not found: what resembles it would tell what it is about.
+        """
+        filters = store_filters(self._vocabulary, **narrowing)
+        self._check(request := SearchRequest("", top=top, filters=filters, show=show))
+        passes = filters == NO_FILTERS or self.generation.match(None, among(filters, [id]), 0).total
+        document = self.generation.candidates([id]).get(id) if passes else None
         if document is None:
-            raise NotFoundError(f"no document has the id {id!r:.80}")
+            raise NotFoundError(
+                f"no document{'' if filters == NO_FILTERS else ' within the filters'} has the id {id!r:.80}"
+            )
         tagged = document.tokens.get("keyphrases", "").split()
         words = dict.fromkeys(word for word in tagged if not is_stop_term(word, document.lang))
         query = Query("", tuple((word,) for word in words)[:MOST_RELATED_TERMS], words=MOST_RELATED_TERMS)
@@ -95,12 +117,13 @@ class Searcher:
         # Any diversity above 0 folds the copies.
         request = replace(request, top=top + 1, diversity=self.settings.search_diversity or 1e-9)
         statistics = whole_index_statistics(self.generation, query, list(self.settings.field_weights))
+        floor = self._planner().floor(query, statistics)
         page = self._run(
-            Plan(request, query, terms, document.vector, by_meaning, self._scorer(request), statistics)
+            Plan(request, query, terms, document.vector, by_meaning, floor, self._scorer(request), statistics)
         )
         others = [hit for hit in page.hits if id != hit.id and id not in hit.copies][:top]
         hits = tuple(replace(hit, rank=rank) for rank, hit in enumerate(others, 1))
-        return Page(hits, len(hits))
+        return Page(hits, len(hits), notes=page.notes)
 
     def languages(self) -> Mapping[str, int]:
         """Those that the index holds, each with its count of documents."""
@@ -123,92 +146,80 @@ class Searcher:
             self._scorers[request.scorer] = load_scorer(request.scorer, self.settings)
         return self._scorers[request.scorer]
 
-    def _plan(
-        self, request: SearchRequest, query: Query, scorer: Scorer | None, languages: Mapping[str, int]
-    ) -> tuple[Plan, tuple[str, ...]]:
-        if request.mode == "semantic":
-            if not self.generation.has_vector_search:
-                raise StoreError(
-                    f"{NO_PLUGIN}, which semantic search needs; search in hybrid or lexical mode"
-                )
-            vector = self._embed(request.query)
-            notes = (f"Nothing was searched: {UNREADABLE}.",) if vector is None else ()
-            return Plan(request, query, None, vector, vector is not None), notes
-        names = self._vocabulary.widen(request.query) if query.words <= SHORT_QUERY else []
-        query, statistics = look_up(
-            self.generation, query, names, languages, list(self.settings.field_weights)
-        )
-        sought = query
-        if getattr(scorer, "forgives_spelling", False):
-            sought = widen(query, near_spellings(self.generation, query))
-        terms = TermQuery(sought.phrases, self.settings.field_weights, query.required)
-        vector = self._embed(request.query) if request.mode == "hybrid" else None
-        notes = ()
-        if request.mode == "hybrid" and vector is None:
-            notes = (f"Only words were matched: {UNREADABLE}.",)
-        elif vector is not None and not self.generation.has_vector_search:
-            notes = (f"Only lexical matches were found, then scored again by meaning: {NO_PLUGIN}.",)
-        by_meaning = vector is not None and not notes and not query.required
-        return Plan(request, query, terms, vector, by_meaning, scorer, statistics), notes
-
-    def _embed(self, text: str) -> "Vectors | None":
-        from gistrank.encoders.embedding import embed_queries
-
-        vector: Vectors = embed_queries(self._encoder(), [text])[0]
-        return vector if vector.any() else None
+    def _planner(self) -> Planner:
+        return Planner(self.generation, self._encoder, self._vocabulary, self.settings, self.languages())
 
     def _run(self, plan: Plan) -> Page:
-        request = plan.request
-        retrieval = Retrieval(self.generation, self.settings, plan)
-        found = retrieval.by_date() if request.sort == "date" else retrieval.by_relevance()
-        snippets = Snippets(_worth(plan)) if request.snippets else None
-        grouping = self._vocabulary.grouping()
-        hits = (
-            _hit(rank, placed, self._vocabulary.labels(placed.document.tags, grouping), snippets)
-            for rank, placed in enumerate(found.page, request.start + 1)
-        )
-        return Page(
-            hits=tuple(hits),
+        request, retrieval = plan.request, Retrieval(self.generation, self.settings, plan)
+        found = retrieval.sorted(request.order) if request.order else retrieval.by_relevance()
+        if found.refusal and not plan.terms:
+            raise StoreError(
+                f"semantic search is refused, as {found.refusal}; search in hybrid or lexical mode"
+            )
+        facets, limit = Facets(self.generation, request.filters, found), request.facets or FACET_VALUES
+        page = Page(
+            hits=tuple(self._hits(plan, found)),
             total=found.total,
-            suggestion=self._suggestion(plan, found),
-            facets=self._facets(plan, found),
+            exact=found.exact,
+            facets=facets.tags(self._vocabulary, request.facets) if request.facets and found.total else (),
+            facet_by={
+                key: facets.values(plain_key(key), limit, self._vocabulary) for key in request.facet_by
+            },
             more=0 < request.stop < min(found.total, MAX_DEPTH),
         )
+        notes = [*plan.notes, *([ONLY_LEXICAL.format(found.refusal)] if found.refusal else ())]
+        if choices := spelling.as_found(plan.spellings, found.best):
+            page = replace(page, suggestion=spelling.rewritten(plan.query.text, choices))
+            typed = " ".join(word.written for word in sorted(choices, key=lambda word: word.span))
+            notes.append(f"Searched for “{page.suggestion}”, as “{typed}” was not found as typed.")
+        return replace(page, notes=(*notes, *self._unknown(request, page)))
 
-    def _suggestion(self, plan: Plan, found: Found) -> str | None:
-        typed = set(plan.query.words_only().phrases) - plan.query.other_names
-        unknown = plan.statistics and not all(documents_with(word, plan.statistics) for (word,) in typed)
-        doubtful = unknown and (plan.query.words <= SHORT_QUERY or not found.lexical_total)
-        if plan.query.text and (doubtful or not found.total):
-            return did_you_mean(self.generation, plan.query.text, self.languages())
-        return None
+    def _hits(self, plan: Plan, found: Found) -> Iterator[Hit]:
+        request, grouping = plan.request, self._vocabulary.grouping()
+        snippets = Snippets(_worth(plan)) if request.snippets else None
+        shown = self._metadata([placed.document.id for placed in found.page], request.show)
+        for rank, placed in enumerate(found.page, request.start + 1):
+            document = placed.document
+            yield Hit(
+                rank=rank,
+                id=document.id,
+                title=document.title,
+                score=placed.score,
+                tags=tuple(self._vocabulary.labels(document.tags, grouping)),
+                url=document.url,
+                published=document.published,
+                copies=placed.copies,
+                explanation=placed.explanation,
+                metadata=shown.get(document.id, {}),
+                pinned=document.id in plan.pins and not request.order,
+                **(snippets.of(document) if snippets else Excerpt())._asdict(),
+            )
 
-    def _facets(self, plan: Plan, found: Found) -> tuple["Tag", ...]:
-        request = plan.request
-        if not request.facets or not found.total:
-            return ()
-        if found.lexical_total:
-            return tuple(self._vocabulary.facets(plan.terms, request.filters, request.facets))
-        return tuple(self._vocabulary.facets(None, Filters(ids=frozenset(found.matches)), request.facets))
+    def _metadata(self, ids: Sequence[str], keys: Sequence[str]) -> dict[str, Json]:
+        entries = self.generation.get(ids) if keys and ids else {}
+        return {
+            id: chosen({"lang": made.lang, **made.extra, **parse_source(entry.write.source).metadata}, keys)
+            for id, entry in entries.items()
+            if entry.write.source and (made := entry.enrichment)
+        }
 
-
-def _hit(rank: int, placed: Placed, tags: list[str], snippets: Snippets | None) -> Hit:
-    document = placed.document
-    terms = document.tokens.get("text", "")
-    shown, highlights = snippets.of(document.text, terms, document.lang) if snippets else ("", ())
-    return Hit(
-        rank=rank,
-        id=document.id,
-        title=document.title,
-        score=placed.score,
-        snippet=shown,
-        tags=tuple(tags),
-        url=document.url,
-        published=document.published,
-        highlights=highlights,
-        copies=placed.copies,
-        explanation=placed.explanation,
-    )
+    def _unknown(self, request: SearchRequest, page: Page) -> Iterator[str]:
+        """Notes on the keys and tags that no document has. Only those that came to nothing are looked up."""
+        filters = request.filters
+        keys = keys_of(filters.without) + [key for key, values in page.facet_by.items() if not values]
+        keys += [
+            key for key in request.show if page.hits and not any(key in hit.metadata for hit in page.hits)
+        ]
+        keys += [request.order.key] if request.order and request.order.key else []
+        if not page.total:
+            keys += keys_of(filters.keywords) + [ranges[0][0].partition("\t")[0] for ranges in filters.ranges]
+            if any(not values for _, values in filters.keywords):
+                yield "No tag has that name."
+        for key in dict.fromkeys(key for key in map(plain_key, keys) if key not in ("tags", "title")):
+            if not any(
+                f"{known}.".startswith(f"{key}.") for known in self.generation.facet("key", prefixes=[key])
+            ):
+                yield f"No document has the metadata key “{key}”."
 
 
 def _worth(plan: Plan) -> dict[Phrase, float]:

@@ -1,19 +1,33 @@
-"""The stretch of a document that shows best why it matched."""
+"""The stretch of a document that shows best why it matched, and the passage that answers best."""
 
 import re
-from collections.abc import Mapping
-from itertools import islice, takewhile
+from collections import deque
+from collections.abc import Iterator, Mapping
+from heapq import merge
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 from gistrank.records import Span
-from gistrank.stores.protocol import Phrase
+from gistrank.stores.protocol import Candidate, Phrase
+from gistrank.text.analysis import tokens
+from gistrank.text.identifiers import identifier_tokens
 from gistrank.text.places import Locator, Place
 
 LENGTH = 240  # characters
 LEAD_IN = 80  # at most so many come before the first match, so as to start where its sentence does
+PASSAGE = 1200  # characters: about what the model reads at once
+WORDS_WORTH = 0.1  # what the passage with the snippet gains on its cosine, if that shows all of the query
 MOST_MATCHES = 300  # of one document that are weighed
 _CUT = 30  # characters that a snippet may lose so as to end at a space
-_EARLY = 800  # characters: most snippets lie within them
-_SENTENCE_START = re.compile(r"[.!?][\"'”’)]* (?![a-z\d])|[。！？]| \. ")
+_SENTENCE_START = re.compile(r"[.!?][\"'”’)]*\s+(?![a-z\d\s])|[。！？]| \. |\n\s*\n\s*")
+_LONGEST_SENTENCE = 400
+_SPACE = re.compile(r"\s+")
+
+
+class Excerpt(NamedTuple):
+    snippet: str = ""
+    highlights: tuple[Span, ...] = ()
+    passage: str = ""
 
 
 class Snippets:
@@ -22,52 +36,96 @@ class Snippets:
     def __init__(self, weights: Mapping[Phrase, float]) -> None:
         self._weights, self._locator = weights, Locator(weights)
 
-    def of(self, text: str, stored: str, lang: str) -> tuple[str, tuple[Span, ...]]:
-        """The snippet and its highlights. `stored` holds the text's terms, and tells when to stop reading."""
-        held = sum(f" {' '.join(phrase)} " in f" {stored} " for phrase in self._weights)
-        whole = text
-        for size in (_EARLY, len(whole)):
-            text = " ".join(whole[:size].split())
-            matches = sorted(islice(self._locator.find(text, lang), MOST_MATCHES)) if held else []
-            start, shown = self._best_window(text, matches)
-            if len(whole) <= size or (shown >= held and start + LENGTH < len(text)):
+    def of(self, document: Candidate) -> Excerpt:
+        """From the text, unless what stands beside it shows more of the query."""
+        text, lang = document.text, document.lang
+        in_text, in_aside = (self._held(document.tokens.get(name, "")) for name in ("text", "aside"))
+        # The terms of `aside` include the text's identifiers.
+        in_code = not in_aside <= in_text
+        start, worth = self._best_window(text, lang, in_text | in_aside, in_code)
+        if in_code and (beside := self._best_window(document.aside, lang, in_aside, True))[1] > worth:
+            text, start = document.aside, beside[0]
+            first, last = _around(start)
+        elif len(document.cosines) > 1:
+            first, last = _best_passage(document, start, worth / (sum(self._weights.values()) or 1))
+            start = start if worth else _sentence_start(text, first)
+        else:
+            first, last = _around(start)
+        if len(text) > PASSAGE:
+            first, last = _sentence_start(text, first), _sentence_end(text, last)
+        return Excerpt(
+            *self._snippet(text, start, lang), (text[first:last] if len(text) > PASSAGE else text).strip()
+        )
+
+    def _held(self, terms: str) -> set[Phrase]:
+        padded = f" {terms} "
+        return {phrase for phrase in self._weights if f" {' '.join(phrase)} " in padded}
+
+    def _places(self, text: str, lang: str, in_code: bool) -> Iterator[Place]:
+        readers = (tokens, identifier_tokens) if in_code else (tokens,)
+        return merge(*(self._locator.find(text, lang, read) for read in readers), key=lambda place: place.end)
+
+    def _best_window(self, text: str, lang: str, held: set[Phrase], in_code: bool) -> tuple[int, float]:
+        """The start of the first window whose different matches are worth most, and that worth. Reading stops
+        at one that shows all that is `held`."""
+        best, most = 0, 0.0
+        window: deque[Place] = deque()
+        for place in islice(self._places(text, lang, in_code), MOST_MATCHES if held else 0):
+            window.append(place)
+            in_opening = place.end <= LENGTH - _CUT
+            while (
+                not in_opening and len(window) > 1 and place.end - window[0].start > LENGTH - LEAD_IN - _CUT
+            ):
+                window.popleft()
+            shown = {phrase for _, _, phrase in window}
+            if (worth := round(sum(self._weights[phrase] for phrase in shown), 9)) > most:
+                best, most = 0 if in_opening else min(start for start, _, _ in window), worth
+            if shown >= held:
                 break
-        end = min(start + LENGTH, len(text))
-        if end < len(text) and (space := text.rfind(" ", end - _CUT, end + 1)) > 0:
-            end = space
-        opening = "… " if start else ""
-        shift = len(opening) - start
+        return _sentence_start(text, best, LEAD_IN), most
+
+    def _snippet(self, text: str, start: int, lang: str) -> tuple[str, tuple[Span, ...]]:
+        shown = _SPACE.sub(" ", text[start : start + 2 * LENGTH]).strip()
+        if more := len(shown) > LENGTH or start + 2 * LENGTH < len(text):
+            space = shown.rfind(" ", LENGTH - _CUT, LENGTH + 1)
+            shown = shown[: space if space > 0 else LENGTH]
+        shown = ("… " if start else "") + shown + (" …" if more else "")
         spans: list[Span] = []
-        for first, last, _ in matches:
-            if start <= first and last <= end:
-                if spans and first + shift <= spans[-1][1]:
-                    spans[-1] = (spans[-1][0], max(spans[-1][1], last + shift))
-                else:
-                    spans.append((first + shift, last + shift))
-        return opening + text[start:end] + (" …" if end < len(text) else ""), tuple(spans)
-
-    def _best_window(self, text: str, matches: list[Place]) -> tuple[int, int]:
-        """The start of the window whose different matches are worth most, and their number. The opening
-        wins a tie."""
-
-        def worth(first: int, limit: int) -> tuple[float, int]:
-            inside = takewhile(lambda match: match[1] <= limit, islice(matches, first, None))
-            held = {phrase for _, _, phrase in inside}
-            return round(sum(self._weights[phrase] for phrase in held), 9), len(held)
-
-        best, most, possible = 0, worth(0, LENGTH - _CUT), worth(0, len(text))
-        for first, (start, _, _) in enumerate(matches if len(text) > LENGTH else ()):
-            if most == possible:
-                break
-            if (value := worth(first, start + LENGTH - LEAD_IN - _CUT)) > most:
-                best, most = start, value
-        return _start_before(text, best), most[1]
+        for first, last, _ in sorted(self._places(shown, lang, True)):
+            if spans and first <= spans[-1][1]:
+                spans[-1] = (spans[-1][0], max(spans[-1][1], last))
+            else:
+                spans.append((first, last))
+        return shown, tuple(spans)
 
 
-def _start_before(text: str, match: int) -> int:
-    earliest = match - LEAD_IN
-    if earliest <= 0:
+def _around(start: int) -> Span:
+    first = max(start - PASSAGE // 4, 0)
+    return first, first + PASSAGE
+
+
+def _best_passage(document: Candidate, start: int, shown: float) -> Span:
+    """Of those that the model read. `shown` is the share of the query in the snippet at `start`."""
+    size, count = len(document.text), len(document.cosines)
+    spans = list(pairwise([0, *(document.passage_ends or (size * (n + 1) // count for n in range(count)))]))
+    gains = [WORDS_WORTH * shown * (first <= start < last) for first, last in spans]
+    best = max(range(count), key=lambda at: document.cosines[at] + gains[at])
+    first, last = spans[best]
+    return first, max(last, start + LENGTH) if gains[best] else last
+
+
+def _sentence_start(text: str, at: int, within: int = _LONGEST_SENTENCE) -> int:
+    """Or else a word's, so many characters before."""
+    earliest = at - within
+    if earliest <= 0 and within == LEAD_IN:
         return 0
-    if sentences := [found.end() for found in _SENTENCE_START.finditer(text, earliest, match + 1)]:
-        return min(sentences[-1], match)
-    return text.find(" ", earliest, match) + 1 or earliest
+    if starts := [found.end() for found in _SENTENCE_START.finditer(text, max(earliest, 0), at + 3)]:
+        return starts[-1] if within > LEAD_IN else min(starts[-1], at)
+    return 0 if earliest <= 0 else text.find(" ", earliest, at) + 1 or earliest
+
+
+def _sentence_end(text: str, at: int) -> int:
+    latest = at + _LONGEST_SENTENCE
+    if found := _SENTENCE_START.search(text, max(at - 2, 0), latest):
+        return found.end()
+    return latest if latest >= len(text) else max(text.rfind(" ", at, latest), at)

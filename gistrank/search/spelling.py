@@ -1,79 +1,170 @@
-"""Near spellings of a query's unknown words."""
+"""What a word that no document has may stand for: near spellings, completions, or other spacing.
+
+That is decided on the whole index, so that a query means the same under any filter and a facet's count
+holds. What is shown of it comes from the hits alone, so that nothing shows from outside a filter.
+"""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
-from gistrank.ranking.column import PROSE
-from gistrank.ranking.query import Query
-from gistrank.search.snippets import Snippets
-from gistrank.stores.protocol import NO_FILTERS, Generation, Phrase, TermQuery
-from gistrank.text.analysis import tokens
+from gistrank.ranking.column import ORDERED
+from gistrank.ranking.lexical import Statistics, documents_with
+from gistrank.ranking.query import Query, Word, phrases_of
+from gistrank.stores.protocol import Candidate, Generation
+from gistrank.text.analysis import analyze, written_words
+from gistrank.text.identifiers import identifiers
+from gistrank.text.places import Locator
 
-SHORTEST = 3  # letters of a term; nearly every shorter one is within an edit of another
-TWO_EDITS_FROM = 8  # letters; in a shorter word, one slip is forgiven
-MOST_WORDS = 8  # each costs a look through the index's terms
-SPELLINGS_A_WORD = 8
+MOST_WORDS = 8  # a longer query has enough others to go by
+# Letters. In a shorter word than the first, a wrong letter mostly makes another word; so may a wrong start.
+ONE_EDIT_FROM, ANY_START_FROM, TWO_EDITS_FROM = 5, 6, 8
+MOST_SPELLINGS, MOST_COMPLETIONS = 6, 10  # different terms for one word
 EDITS_A_TENFOLD = 0.6  # a word that is fifty times as common is worth one more edit
 
-
-def _correctable(terms: Iterable[str]) -> list[str]:
-    return [term for term in dict.fromkeys(terms) if len(term) >= SHORTEST and term.isalpha()]
+Spellings = Mapping[Word, Sequence[str]]  # the likeliest first
 
 
-def near_spellings(generation: Generation, query: Query) -> list[Phrase]:
-    """Terms of the index that the query's words may stand for."""
-    words = _correctable(phrase[0] for phrase in query.words_only().phrases)[:MOST_WORDS]
-    return [(near,) for word in words for near in generation.near_terms(word, SPELLINGS_A_WORD)]
+def spellings_of(generation: Generation, query: Query, statistics: Statistics, lang: str) -> Spellings:
+    words = _unknown(query, statistics, lang) if query.words <= MOST_WORDS else []
+    if not words:
+        return {}
+    found = _respaced(generation, [pair for pair in pairwise(query.typed) if set(pair) & set(words)], lang)
+    words = [word for word in words if word not in found]
+    last = words[-1].written if words and words[-1].span[1] == len(query.text.rstrip()) else ""
+    counts = (
+        generation.words([word.written for word in words if len(word.written) > 3], last) if words else {}
+    )
+    for word in words:
+        near = near_spellings(word.written, counts, lang)
+        if word.written == last:
+            longer = sorted(
+                (other for other in counts if other.startswith(last)), key=lambda w: (-counts[w], w)
+            )
+            near = _by_term(longer, MOST_COMPLETIONS, lang) + (
+                near if len(last) >= ONE_EDIT_FROM or not longer else []
+            )
+            near.sort(key=lambda other: -counts[other])
+        if not near and len(word.written) >= ANY_START_FROM:
+            near = _split(generation, word.written, lang) or near_spellings(
+                word.written, generation.words([word.written], any_start=True), lang, 1
+            )
+        if near:
+            found[word] = near
+    return found
 
 
-def did_you_mean(generation: Generation, text: str, languages: Mapping[str, int]) -> str | None:
-    """The query with each word that no document has replaced by the nearest that one has."""
-    readings: dict[tuple[int, int], list[str]] = {}
-    for lang in languages:
-        for term, start, end in tokens(text, lang):
-            readings.setdefault((start, end), []).append(term)
-    terms = sorted({term for found in readings.values() for term in found})
-    statistics = generation.statistics(terms, PROSE).values()
-    known = {term for field in statistics for term, count in field.frequencies.items() if count}
-    unknown = [span for span, found in readings.items() if known.isdisjoint(found) and _correctable(found)]
-    suggestion, edge = text, len(text)
-    for start, end in sorted(unknown[:MOST_WORDS], reverse=True):
-        if end <= edge and (word := _respelt(generation, text[start:end], readings[start, end])):
-            suggestion, edge = suggestion[:start] + word + suggestion[end:], start
-    return suggestion if suggestion != text else None
+def near_spellings(word: str, counts: Mapping[str, int], lang: str, most_edits: int = 2) -> list[str]:
+    """The nearest words, and any far commoner: an index holds misspellings of its own."""
+    from rapidfuzz.distance import OSA
+
+    allowed = most_edits if len(word) >= TWO_EDITS_FROM else 1
+    edits = {
+        other: distance
+        for other in counts
+        if 0 < (distance := OSA.distance(word, other)) <= allowed
+        and (max(len(word), len(other)) >= ONE_EDIT_FROM or sorted(word) == sorted(other))
+    }
+    costs = {other: edits[other] - EDITS_A_TENFOLD * math.log10(counts[other]) for other in edits}
+    nearest = min(edits, key=lambda other: (edits[other], costs[other]), default="")
+    kept = (other for other in edits if edits[other] == edits[nearest] or costs[other] < costs[nearest])
+    return _by_term(sorted(kept, key=lambda other: (costs[other], other)), MOST_SPELLINGS, lang)
 
 
-def _respelt(generation: Generation, word: str, readings: list[str]) -> str | None:
-    """Nearness counts, and so does commonness: an index holds misspellings of its own."""
-    from rapidfuzz.distance import DamerauLevenshtein
-
-    distance, word = DamerauLevenshtein.distance, word.lower()
-    allowed = 1 if len(word) < TWO_EDITS_FROM else 2
-    near: dict[str, int] = {}
-    # A slip in an ending keeps the stemmer from cutting it off.
-    for typed in dict.fromkeys([*readings[:2], *([word[:-3]] if allowed > 1 else [])]):
-        near |= generation.near_terms(typed, SPELLINGS_A_WORD)
-    edits = {term: min(distance(typed, term) for typed in readings) for term in near}
-    options = []
-    for term in sorted(near, key=lambda term: min(edits[term], 2) - math.log10(near[term] or 1))[:4]:
-        # A stem is the word's start, but for its last letter. One that is far from it is not worth a look.
-        start = term[:-1]
-        slack = range(max(len(start) - allowed, 0), len(start) + allowed + 1)
-        if edits[term] > allowed and min(distance(word[:end], start) for end in slack) > allowed:
-            continue
-        for written in _as_written(generation, term):
-            if min(slips := distance(word, written), edits[term]) <= allowed:
-                cost = min(slips, edits[term] + 1) - EDITS_A_TENFOLD * math.log10(near[term] or 1)
-                options.append((cost, slips, written))
-    return min(options)[2] if options else None
+def respelt(query: Query, spellings: Spellings, languages: Mapping[str, int]) -> Query:
+    """The query with the terms of the spellings in place of the unknown ones."""
+    forms = {
+        word: tuple(dict.fromkeys(form for other in others for form in phrases_of(other, languages)))
+        for word, others in spellings.items()
+    }
+    gone = {form for word in forms for form in word.forms}
+    new = dict.fromkeys(
+        form for found in forms.values() for form in found if form not in query.phrases or form in gone
+    )
+    typed = (w._replace(forms=forms[w], idle=False, respelt=True) if w in forms else w for w in query.typed)
+    return replace(query, phrases=(*(p for p in query.phrases if p not in gone), *new), typed=tuple(typed))
 
 
-def _as_written(generation: Generation, term: str) -> set[str]:
-    """The index knows stems; users are offered words."""
-    holders = generation.pool(TermQuery(((term,),), dict.fromkeys(PROSE, 1.0)), None, NO_FILTERS, 8, floor=0)
-    finder, words = Snippets({(term,): 1}), set()
-    for document in holders.candidates.values():
-        for name in PROSE:
-            shown, spans = finder.of(getattr(document, name), document.tokens.get(name, ""), document.lang)
-            words |= {shown[start:end].lower() for start, end in spans}
-    return words
+def rewritten(text: str, choices: Mapping[Word, str]) -> str:
+    """Two words that were given the same one, as it joins them, become that one."""
+    for word, earlier in pairwise([*sorted(choices, key=lambda word: word.span, reverse=True), None]):
+        assert word
+        joined = earlier and choices[earlier] == choices[word] == earlier.written + word.written
+        start = earlier.span[1] if earlier and joined else word.span[0]
+        text = text[:start] + ("" if joined else choices[word]) + text[word.span[1] :]
+    return text
+
+
+def as_found(spellings: Spellings, hits: Sequence[Candidate]) -> dict[Word, str]:
+    """For each word, the spelling that the best hits have: one in the first title, else the likeliest."""
+    choices = {}
+    for word, others in spellings.items() if hits else ():
+        titled = [other for other in others if other in written_words(hits[0].title)]
+        held = (_as_written(other, hit) for other in titled or others for hit in hits)
+        if choice := next(filter(None, held), None):
+            choices[word] = choice
+    return choices
+
+
+def _as_written(word: str, document: Candidate) -> str | None:
+    """The word if the document has it, else the document's own form of it."""
+    phrase = tuple(analyze(word, document.lang))
+    for name in ORDERED:
+        if f" {' '.join(phrase)} " in f" {document.tokens[name]} ":
+            if word in (text := getattr(document, name)).lower():
+                return word
+            for start, end, _ in Locator([phrase]).find(text, document.lang):
+                return str(text[start:end].lower())
+    return None
+
+
+def _unknown(query: Query, statistics: Statistics, lang: str) -> list[Word]:
+    """Not those in quotes, nor the parts of an identifier that the index has."""
+    quoted = {term for group in query.required for phrase in group for term in phrase}
+    named = [
+        range(reading[0].start, reading[-1].end)
+        for reading in identifiers(query.text, lang)
+        if reading and documents_with(" ".join(token.term for token in reading), statistics)
+    ]
+    return [
+        word
+        for word in query.typed
+        if not any(documents_with(term, statistics) or term in quoted for (term,) in word.forms)
+        and not word.idle
+        and word.written in written_words(word.written)
+        and not any(word.span[0] in span for span in named)
+    ]
+
+
+def _respaced(
+    generation: Generation, pairs: Sequence[tuple[Word, Word]], lang: str
+) -> dict[Word, Sequence[str]]:
+    """Neighbours that the index has as one word: "turbo fan"."""
+    known = _known(generation, [one.written + other.written for one, other in pairs if not one.idle], lang)
+    return {
+        word: [both]
+        for pair in pairs
+        if (both := pair[0].written + pair[1].written) in known
+        for word in pair
+    }
+
+
+def _split(generation: Generation, word: str, lang: str) -> list[str]:
+    """A word that the index has as two: "heatpump"."""
+    halves = [(word[:at], word[at:]) for at in range(3, len(word) - 2)]
+    known = _known(generation, [half for pair in halves for half in pair], lang)
+    return [" ".join(pair) for pair in halves if known.issuperset(pair)][:2]
+
+
+def _known(generation: Generation, words: Sequence[str], lang: str) -> set[str]:
+    terms = {word: " ".join(analyze(word, lang)) for word in words}
+    statistics = generation.statistics(sorted(set(terms.values())), ORDERED) if words else {}
+    return {word for word, term in terms.items() if documents_with(term, statistics)}
+
+
+def _by_term(words: Sequence[str], most: int, lang: str) -> list[str]:
+    """The words that have one of the first so many different terms."""
+    terms = [tuple(analyze(word, lang)) for word in words]
+    kept = list(dict.fromkeys(terms))[:most]
+    return [word for word, term in zip(words, terms, strict=True) if term in kept]

@@ -1,4 +1,4 @@
-"""The parts of an entry that are only kept, as the JSON that every store holds."""
+"""What every store makes of an entry: the JSON of the parts that are only kept, its prints and its words."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from gistrank.records import Enrichment, Entry, Facet, Keyphrase, PortalTag, Write
+from gistrank.text.analysis import written_words
 
 
 def details_of(entry: Entry, enrichment: Enrichment) -> str:
@@ -15,7 +16,6 @@ def details_of(entry: Entry, enrichment: Enrichment) -> str:
         "keyphrases": [keyphrase.to_json() for keyphrase in enrichment.keyphrases],
         "key_sentences": enrichment.key_sentences,
         "extra": enrichment.extra,
-        "aside": enrichment.aside,
         "added": enrichment.added,
         "portal_tags": entry.portal_tags,
     }
@@ -37,7 +37,6 @@ def detailed_entry(
         keyphrases=tuple(map(Keyphrase.from_json, kept["keyphrases"])),
         key_sentences=tuple(kept["key_sentences"]),
         extra=kept["extra"],
-        aside=kept["aside"],
         added=tuple(kept["added"]),
         **searched,
     )
@@ -46,3 +45,11 @@ def detailed_entry(
         tuple(PortalTag(*tag) for tag in kept["portal_tags"]),
     )
     return Entry(write, enrichment, kept["fingerprint"], url, published, tags, keywords, portal_tags)
+
+
+def prints_of(entry: Entry) -> list[str]:
+    return [*entry.keywords.get("text", ()), *sorted(entry.keywords.get("band", ()))]
+
+
+def words_of(title: str, text: str, aside: str) -> set[str]:
+    return written_words(f"{title} {text} {aside}")

@@ -7,18 +7,20 @@ Any call may raise `UnavailableError` (try again later), `StaleGenerationError` 
 generation again) or `StoreError` (no use trying again).
 """
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Protocol
 
 from gistrank.errors import MismatchError
 from gistrank.records import Entry, Facet, Field, Json, Outcome, Vectors
 
 FORMAT_VERSION = 2
 MAX_DEPTH = 10_000  # OpenSearch's limit on `from + size`
+COMPLETIONS = 100
+FAVOUR = 100
 
 # Analysed terms at consecutive positions. One term is looked for in every weighted field; several
-# only in `title` and `text`. A term holds no white space and no upper-case ASCII letter.
+# only in `title`, `text` and `aside`. A term holds no white space and no upper-case ASCII letter.
 Phrase = tuple[str, ...]
 
 
@@ -46,11 +48,16 @@ class IndexRecord:
 @dataclass(frozen=True, slots=True)
 class TermQuery:
     """Matches a document that holds one phrase of each `required` group or, with no such group, any of
-    `phrases`. Only `phrases` are scored. With neither, it matches nothing."""
+    `phrases`. Only `phrases` are scored. The documents of `also` match too, whatever they hold."""
 
     phrases: tuple[Phrase, ...]
     weights: Mapping[Field, float]
     required: tuple[tuple[Phrase, ...], ...] = ()
+    also: frozenset[str] = frozenset()
+    # A match scores `FAVOUR` more if its title holds a term of each group. In place of the last group's, a
+    # term that starts with `unfinished` will do, if that has 2 to 19 letters.
+    favoured: tuple[frozenset[str], ...] = ()
+    unfinished: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +68,26 @@ class Filters:
     since: float | None = None  # both ends are included; a document with no date is outside any range
     until: float | None = None
     ids: frozenset[str] | None = None
+    # A group holds when one of the document's `order` values lies in one of its ranges, ends included.
+    ranges: tuple[tuple[tuple[str, str], ...], ...] = ()
+    without: tuple[tuple[Facet, frozenset[str]], ...] = ()  # the document has none of these values
+    unwanted: tuple[Phrase, ...] = ()  # and holds none of these in `title`, `text` or `aside`
+
+    def having(self, facet: Facet, values: Iterable[str]) -> "Filters":
+        return replace(self, keywords=(*self.keywords, (facet, frozenset(values))))
 
 
 NO_FILTERS = Filters()
+
+
+class Sort(NamedTuple):
+    """By a key's `order` values, or with no key by date. Documents that have none come last."""
+
+    key: str | None
+    descending: bool
+
+
+NEWEST_FIRST = Sort(None, descending=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,8 +102,15 @@ class Candidate:
     tags: Mapping[str, str]
     tokens: Mapping[Field, str]
     vector: "Vectors | None"
-    similarity: float | None  # the best passage's cosine to the vector asked with; None if either is missing
+    cosines: Sequence[float]  # of each passage to the vector asked with; none if either is missing
     lang: str
+    prints: Sequence[str] = ()  # its `text` keyword, then its `band` keywords
+    aside: str = ""
+    passage_ends: Sequence[int] = ()
+
+    @property
+    def similarity(self) -> float | None:
+        return max(self.cosines, default=None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +120,14 @@ class Ranked:
     ids: Sequence[str] = ()
     scores: Sequence[float] = ()
     total: int = 0  # all matches; for a vector on OpenSearch, only those returned
+    # Of the matches that share their `text` keyword with another. Left empty in a sorted list.
+    texts: Mapping[str, str] = field(default_factory=dict)  # id -> that keyword, at least for those of `ids`
+    repeated: Mapping[str, int] = field(default_factory=dict)  # that keyword -> how many matches have it
+
+    @property
+    def distinct(self) -> int:
+        """The matches, with identical texts counted once."""
+        return self.total - sum(self.repeated.values()) + len(self.repeated)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +135,7 @@ class Pool:
     lexical: Ranked
     semantic: Ranked  # its scores are cosines
     candidates: Mapping[str, Candidate]  # every id of both lists
+    refusal: str = ""  # why the store would not search by the vector
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,11 +186,11 @@ class Generation(Protocol):
         """Cheap. Changes with this store's writes and rules at once, and with others' within two seconds."""
 
     def match(
-        self, query: TermQuery | None, filters: Filters, limit: int, *, newest_first: bool = False
+        self, query: TermQuery | None, filters: Filters, limit: int, *, sort: Sort | None = None
     ) -> Ranked:
         """Documents that match, or with no query all that pass the filters. `limit` 0 only counts.
 
-        Ties break the same way in every call. `newest_first` orders by date, undated last.
+        Ties break the same way in every call.
         """
 
     def nearest(self, vector: Vectors, filters: Filters, limit: int, *, floor: float) -> Ranked:
@@ -167,9 +207,12 @@ class Generation(Protocol):
     def statistics(self, terms: Sequence[str], fields: Sequence[Field]) -> dict[Field, FieldStatistics]:
         """Of the whole index, whatever the filters."""
 
-    def near_terms(self, term: str, limit: int) -> dict[str, int]:
-        """Other terms of `title` and `text` within two edits that start with the same letter, each with a
-        count of its documents; the nearest first, then the commonest."""
+    def words(self, near: Sequence[str] = (), prefix: str = "", *, any_start: bool = False) -> dict[str, int]:
+        """Words as documents write them (`text.analysis.written_words`), each with a count of its documents.
+
+        They are those within two edits of one of `near`, with its first letter unless `any_start`; and the
+        `COMPLETIONS` commonest that start with `prefix`, which has three letters or more.
+        """
 
     def facet(
         self,
@@ -244,6 +287,9 @@ class Store(Protocol):
 
     def shelf(self, name: str) -> Shelf:
         """The value of that name, such as the index's settings or its tag model."""
+
+    def was_replaced(self) -> bool:
+        """Whether another index has taken this one's place since it was opened. Open the address anew."""
 
     def health(self) -> list[tuple[str, bool, str]]:
         """For `doctor`: each check's name, whether it passed, and what it found."""

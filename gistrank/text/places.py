@@ -27,7 +27,7 @@ class Locator:
     def find(self, text: str, lang: str, read: Reader = tokens) -> Iterator[Place]:
         """In the order of their ends."""
         known, terms, starts, offset = _known(read)[lang], [], [], 0
-        for run in text.split(" "):
+        for run in text.replace("\n", " ").split(" "):
             for term, start, end in known[run]:
                 terms.append(term)
                 starts.append(offset + start)

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gistrank import records
 from gistrank.records import Json
+from gistrank.search.results import FacetValue, Title
 
 
 class Cause(BaseModel):
@@ -24,6 +25,7 @@ class Tag(BaseModel):
     count: int
     aliases: list[str]
     blocked: bool
+    exact: bool = Field(description="If false, `count` is a lower bound.")
 
 
 class Hit(BaseModel):
@@ -37,16 +39,26 @@ class Hit(BaseModel):
     url: str | None
     published: str | None
     copies: list[str] = Field(description="Ids of the documents folded into this hit.")
+    passage: str = Field(description="The part of the document that answers best, in whole sentences.")
+    metadata: Json = Field(description="Those of the keys in `show` that the document has.")
+    pinned: bool
     explanation: Json | None = None
 
 
 class Page(BaseModel):
     hits: list[Hit]
     total: int
+    exact: bool = Field(description="If false, `total` is a lower bound.")
     more: bool = Field(description="There is a next page.")
     facets: list[Tag]
-    suggestion: str | None = Field(description="The query, respelt.")
+    facet_by: dict[str, list[FacetValue]]
+    suggestion: str | None = Field(description="What was searched, where a word was respelt or completed.")
     notes: list[str]
+
+
+class Completions(BaseModel):
+    tags: list[Tag]
+    titles: list[Title]
 
 
 class Keyphrase(BaseModel):

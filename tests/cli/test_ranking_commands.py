@@ -57,8 +57,27 @@ def test_search_explains_itself_to_people(cli, store):
     for part in ("Jaguar [bold]saloon", "jaguar in title", "redundancy", "Hits 1 to 2 of 2.", "Motoring (2)"):
         assert part in shown
     missed = cli("search", "gorilas", "--mode", "lexical", *store)
-    assert (missed.stdout, missed.stderr) == ("No hits.\n", "Did you mean: gorillas\n")
+    assert "1. Apes" in missed.stdout and "Searched for “gorillas”" in missed.stderr
+    assert cli("search", "gorilas", "--mode", "lexical", "--as-typed", *store).stdout == "No hits.\n"
     assert "mode must be one of" in cli("search", "jaguar", "--mode", "best", *store, status=2).stderr
+
+
+def test_search_counts_shows_and_sorts_by_metadata_and_suggest_completes(cli, store):
+    asked = ["rainforest", "--facet-by", "desk", "--show", "desk", "--sort", "-desk", *store]
+    first, _, counts = cli("search", *asked, "--json").records
+    assert first["metadata"] == {"desk": "nature"}
+    assert counts["facet_by"] == {"desk": [{"value": "nature", "count": 1, "exact": True}]}
+    assert "desk: nature (1)" in cli("search", *asked).stdout
+    assert "Big cats" in cli("suggest", "big c", *store).stdout
+
+
+def test_rerank_reads_a_named_field(cli):
+    stdin = json.dumps({"query": "apes", "hits": [{"story": "Cats purr."}, {"story": "Apes climb."}]})
+    assert "--field" in cli("rerank", "-", stdin=stdin, status=2).stderr
+    assert (
+        " 1. Apes climb."
+        in cli("rerank", "-", "--field", "text=story", "--scorer", "bm25", stdin=stdin).stdout
+    )
 
 
 def test_rerank_goes_on_past_a_bad_line(cli):
@@ -67,7 +86,7 @@ def test_rerank_goes_on_past_a_bad_line(cli):
     done = cli("rerank", "-", "--scorer", "bm25", "--top", 1, "--json", stdin=stdin, status=1)
     assert [(line["id"], line["hits"][0]["id"]) for line in done.records] == [(7, "ape")]
     assert "<stdin>:2: a line must be" in done.stderr
-    assert "<stdin>:3: hit 1 must be an object" in done.stderr
+    assert "<stdin>:3: hit 1 must be a string or an object" in done.stderr
     assert " 1. Jaguar [bold]saloon" in cli("rerank", "-", "--diversity", 0, stdin=stdin, status=1).stdout
 
 

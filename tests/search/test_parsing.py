@@ -43,6 +43,22 @@ def test_a_quoted_phrase_is_required_with_its_stop_words(text):
     assert parse(text, ENGLISH).required == ((("bank", "of", "america"),),)
 
 
+@pytest.mark.parametrize(
+    ("text", "rest", "unwanted"),
+    [
+        ("python -snake", "python", [("snake",)]),
+        ('-"big cat" jaguar -US', "jaguar", [("big", "cat"), ("u.s.",)]),
+        ('"find -name" e-mail', None, []),
+        ("ls -la -R --color -5", None, []),
+        ("-name", None, []),
+        ("so " * 30 + "-they said- it", None, []),
+    ],
+)
+def test_a_minus_leaves_a_word_out_unless_it_is_a_flag_or_a_dash(text, rest, unwanted):
+    query = parse(text, ENGLISH)
+    assert (query.text, list(query.unwanted)) == (rest or text, unwanted)
+
+
 def test_a_stray_quote_is_ignored():
     assert parse('5" disk', ENGLISH).required == ()
 
@@ -60,7 +76,11 @@ def test_a_query_past_the_limit_is_refused():
         {"query": None},
         {"query": "\ud800"},
         {"mode": "fuzzy"},
-        {"sort": "size"},
+        {"sort": "-"},
+        {"fresh": 0},
+        {"fresh": 30, "sort": "date"},
+        {"facets": 10**30},
+        {"show": [3]},
         {"diversifier": "dpp"},
         {"diversity": 1.5},
         {"diversity": float("nan")},

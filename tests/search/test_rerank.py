@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -124,7 +126,8 @@ def test_opensearch_s_hits_are_read_as_they_are_and_keep_their_keys():
     ("hits", "message"),
     [
         ("text", "list of objects"),
-        (["text"], "hit 1 must be an object"),
+        ([3], "hit 1 must be a string or an object"),
+        ([{"story": "Pythons eat deer."}], r"\(story\).*--field text="),
         ([{"score": 1}, {}], "hit 2 has no score"),
         ([{"score": float("nan")}], "finite number"),
         ([{"score": 10**400}], "finite number"),
@@ -137,6 +140,48 @@ def test_opensearch_s_hits_are_read_as_they_are_and_keep_their_keys():
 def test_bad_hits_are_refused_with_the_cause(hits, message):
     with pytest.raises(InputError, match=message):
         rerank("q", hits)
+
+
+def test_strings_langchain_s_documents_and_named_fields_are_read():
+    texts = list(TEXTS.values())
+    for hits, fields in [
+        (texts, None),
+        ([SimpleNamespace(page_content=text, metadata={"n": 1}) for text in texts], None),
+        ([{"page": {"Story": text}} for text in texts], {"text": "page.story"}),
+    ]:
+        (best,) = rerank("squeezes", hits, top=1, scorer="bm25", fields=fields)
+        assert TEXTS["snake1"] in str(best)
+
+
+@pytest.mark.parametrize("scorer", ["semantic", "hybrid"])
+def test_hits_can_be_scored_by_meaning(scorer):
+    hits = ["Whisk the eggs and bake the cake.", "Emscripten turns C code into WASM modules for browsers."]
+    assert ids(rerank("webassembly compiler", hits, scorer=scorer)) == [2, 1]
+
+
+def test_without_encoding_hits_are_compared_by_their_vectors_or_words_and_need_not_fold():
+    hits = [
+        {"text": "red fox runs"},
+        {"text": "red fox runs"},
+        {"text": "blue jay"},
+        {"vector": [1, 0, 0, 0] * 64},
+    ]
+    order = [hit.get("text") for hit in rerank("", hits, model="no/such-model", encode=False, fold=False)]
+    assert order.index("blue jay") < order.index("red fox runs", 1)
+    assert len(order) == 4
+
+
+def test_a_clear_query_is_diversified_less_than_an_ambiguous_one_and_the_knob_still_works():
+    def applied(shared, diversity):
+        rng = np.random.default_rng(0)
+        query, common, *meanings = np.eye(64)[:5]
+        vectors = [query + shared * common + meanings[n % 3] / 2 + rng.normal(0, 0.08, 64) for n in range(60)]
+        hits = rerank("q", [{"vector": v} for v in vectors], diversity, query_vector=query, explain=True)
+        return hits[0]["explanation"]["ambiguity"], hits[0]["explanation"]["diversity"]
+
+    assert applied(0, 0.4) == (1, 0.4)
+    (ambiguity, little), (_, more), (_, most) = (applied(1, diversity) for diversity in (0.4, 0.8, 1))
+    assert ambiguity == 0 < little < 0.01 < more < most == 1
 
 
 def test_too_many_hits_are_refused():

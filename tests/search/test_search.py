@@ -6,8 +6,8 @@ import pytest
 from gistrank.errors import InputError, LimitError, NotFoundError, StoreError
 from gistrank.index import Index
 from gistrank.ranking.scorers.registry import BUILT_IN
-from gistrank.search import retrieval
-from gistrank.search.request import SORTS, SearchRequest
+from gistrank.search import planning
+from gistrank.search.request import SearchRequest
 from gistrank.search.searcher import Searcher
 
 STORY = (
@@ -117,21 +117,24 @@ def test_a_copy_under_a_new_headline_folds_and_a_follow_up_does_not(portal):
 def test_an_explanation_adds_up_and_names_an_earlier_hit(portal):
     hits = portal.search("jaguar engine", mode="lexical", explain=True).hits
     for hit in hits:
-        assert sum(term.score for term in hit.explanation.terms) == pytest.approx(hit.score)
+        assert sum(term.score for term in hit.explanation.terms) == pytest.approx(
+            hit.explanation.steps[0].score
+        )
+        assert sum(step.score for step in hit.explanation.steps) == pytest.approx(hit.score)
     assert {("jaguar", "title"), ("engin", "text")} <= {(t.term, t.field) for t in hits[0].explanation.terms}
-    for hit in portal.search("jaguar engine power", explain=True).hits:
-        assert [step.name for step in hit.explanation.steps] == ["words", "meaning", "feedback"]
+    for hit in portal.search("jaguar engine power", explain=True, fresh=30).hits:
+        assert {"words", "meaning", "feedback", "title", "fresh"} <= {
+            step.name for step in hit.explanation.steps
+        }
+        assert 0 < hit.score <= 1
         assert sum(step.score for step in hit.explanation.steps) == pytest.approx(hit.score)
     first_cat, second_cat = (hit for hit in hits if hit.id.startswith("cat"))
     assert second_cat.explanation.resembles == first_cat.id
     assert second_cat.explanation.redundancy > 0
 
 
-def test_a_misspelt_query_gets_a_suggestion_and_ast_reaches_its_documents(portal):
-    page = portal.search("litium batery", mode="lexical")
-    assert (page.hits, page.suggestion) == ((), "lithium battery")
-    assert ids(portal.search("litium batery", mode="lexical", scorer="ast"))[0] == "battery"
-    assert portal.search("lithium battery").suggestion is None
+def test_ast_reaches_near_spellings_even_as_typed(portal):
+    assert ids(portal.search("litium batery", mode="lexical", scorer="ast", as_typed=True))[0] == "battery"
 
 
 def test_odd_queries_give_an_empty_page_or_a_clear_message(portal):
@@ -143,7 +146,7 @@ def test_odd_queries_give_an_empty_page_or_a_clear_message(portal):
         portal.search("jaguar", top=1001)
     with pytest.raises(InputError, match="scorer"):
         portal.search("jaguar", scorer="best")
-    assert ids(portal.search(" ".join(f"w{n}" for n in range(255)) + " lithium", mode="lexical")) == [
+    assert ids(portal.search(" ".join(f"w{n}" for n in range(1000)) + " lithium", mode="lexical")) == [
         "battery"
     ]
 
@@ -163,10 +166,10 @@ def test_in_a_large_index_unknown_words_must_come_nearer(portal, monkeypatch):
     requests = [
         SearchRequest("electricity storage", mode, sort=sort)
         for mode in ("hybrid", "semantic")
-        for sort in SORTS
+        for sort in ("relevance", "date")
     ]
     assert all(searcher.search(request).total for request in requests)
-    monkeypatch.setattr(retrieval, "SMALL_INDEX", 1)
+    monkeypatch.setattr(planning, "SMALL_INDEX", 1)
     assert not any(searcher.search(request).total for request in requests)
 
 

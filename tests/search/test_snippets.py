@@ -3,14 +3,25 @@ from hypothesis import strategies as st
 
 from gistrank.search.parsing import parse
 from gistrank.search.snippets import LENGTH, Snippets
+from gistrank.stores.protocol import Candidate
 from gistrank.text.analysis import analyze
+from gistrank.text.identifiers import identifier_terms
 
 FILLER = "Nothing much happened on that day. " * 40
 
 
-def snippet(query, text, lang="en"):
-    snippets = Snippets(dict.fromkeys(parse(query, {lang: 1}).phrases, 1.0))
-    shown, spans = snippets.of(text, " ".join(analyze(text, lang)), lang)
+def excerpt(query, text, lang="en", aside="", cosines=(), ends=()):
+    tokens = {
+        "text": analyze(text, lang),
+        "aside": analyze(aside, lang) + identifier_terms(f"{text} {aside}", lang),
+    }
+    tokens = {name: " ".join(terms) for name, terms in tokens.items()}
+    document = Candidate("a", "", text, None, None, {}, tokens, None, cosines, lang, (), aside, ends)
+    return Snippets(dict.fromkeys(parse(query, {lang: 1}).phrases, 1.0)).of(document)
+
+
+def snippet(query, text, lang="en", aside=""):
+    shown, spans, _ = excerpt(query, text, lang, aside)
     return shown, [shown[start:end] for start, end in spans]
 
 
@@ -33,6 +44,22 @@ def test_a_quoted_phrase_is_marked_whole_and_its_stop_words_only_there():
 
 def test_chinese_is_marked_without_overlaps():
     assert snippet("电动汽车", "今天天气很好。" * 90 + "他买了一辆电动汽车。", "zh")[1] == ["电动汽车"]
+
+
+def test_code_is_shown_where_only_it_matches_and_an_identifier_s_parts_are_marked():
+    assert snippet("--dry-run", FILLER, aside="sync --dry-run .") == ("sync --dry-run .", ["--dry-run"])
+    assert snippet("invoice header", f"{FILLER}Call parseInvoiceHeader.")[1] == ["InvoiceHeader"]
+
+
+def test_a_passage_is_whole_sentences_around_the_match_or_the_one_nearest_in_meaning():
+    text = f"{FILLER}{FILLER}The pump broke.\n\nIt was mended. {FILLER}{FILLER}"
+    passage = excerpt("pump", text).passage
+    assert "The pump broke.\n\nIt was mended." in passage in text
+    assert passage.startswith("Nothing") and passage.endswith("day.") and len(passage) < len(text) / 3
+    ends = [2 * len(FILLER), text.index(" Nothing", 2 * len(FILLER)), len(text)]
+    found = excerpt("repairs", text, cosines=[0.1, 0.5, 0.1], ends=ends)
+    assert found.passage == "The pump broke.\n\nIt was mended."
+    assert found.snippet.startswith("… The pump broke.")
 
 
 @given(st.text(max_size=300), st.integers(0, 9), st.text(max_size=300))

@@ -10,7 +10,7 @@ from gistrank.errors import GistrankError, StaleGenerationError
 from gistrank.records import FIELDS, Alias, Enrichment, Entry, Keyphrase, Write
 from gistrank.settings import Settings
 from gistrank.stores.opening import open_store
-from gistrank.stores.protocol import NO_FILTERS, Filters, IndexRecord, TermQuery
+from gistrank.stores.protocol import NEWEST_FIRST, NO_FILTERS, Filters, IndexRecord, Sort, TermQuery
 
 RECORD = IndexRecord(generation=1, model="a-model", dimension=3, analysis=1)
 WEIGHTS = {"title": 2.0, "text": 1.0, "keyphrases": 1.0}
@@ -182,7 +182,7 @@ def test_native_order_totals_and_dates(live):
     assert (list(best.ids), best.total) == (["d8", "d7", "d6"], 8)
     assert best.scores[0] > best.scores[2] > 0
     assert live.match(words("fox"), NO_FILTERS, 0).total == 8
-    newest = list(live.match(words("fox"), NO_FILTERS, 8, newest_first=True).ids)
+    newest = list(live.match(words("fox"), NO_FILTERS, 8, sort=NEWEST_FIRST).ids)
     assert (set(newest[:3]), set(newest[6:])) == ({"d2", "d5", "d8"}, {"d3", "d6"})
     tied = [list(live.match(words("jay"), NO_FILTERS, limit).ids) for limit in (4, 12)]
     assert tied[0] == tied[1][:4]
@@ -271,11 +271,43 @@ def test_statistics_are_the_whole_index_s_and_follow_writes(live):
     assert [statistics["text"].frequencies.get(term, 0) for term in ("red", "fox", "jay")] == [6, 1, 0]
 
 
-def test_near_terms_are_within_two_edits(live):
-    live.write([entry("a", "jaguar jagger"), entry("b", "jaguar jacket", title="jaguars")])
-    assert next(iter(live.near_terms("jagaur", 5).items())) == ("jaguar", 2)
-    assert set(live.near_terms("jaguar", 5)) == {"jaguars", "jagger"}
-    assert live.near_terms("xylophone", 5) == {}
+def test_words_are_near_or_longer_and_follow_writes(live):
+    live.write([entry("a", "Jaguar jagger"), entry("b", "jaguar jacket", title="Jaguars")])
+    assert live.words(["jagaur", "xylophone"]) == {"jaguar": 2, "jaguars": 1, "jagger": 1}
+    assert live.words(["kacket"]) == {} != live.words(["kacket"], any_start=True)
+    assert live.words(prefix="jagu") == {"jaguar": 2, "jaguars": 1}
+    live.write([tombstone("b", 2)])
+    assert live.words(prefix="jag") == {"jaguar": 1, "jagger": 1}
+
+
+def test_ranges_exclusions_and_sorting(live):
+    orders = {"a": ["k\t2", "j\t9"], "b": ["k\t1", "k\t4"], "c": ["k\t3"], "d": []}
+    live.write([entry(id, f"fox {id} den", 1, [EAST], keywords={"order": of}) for id, of in orders.items()])
+    for filters, expected in [
+        (Filters(ranges=((("k\t2", "k\t3"),),)), "ac"),
+        (Filters(ranges=((("k\t1", "k\t1"), ("k\t3", "k\t9")), (("k\t4", "k\t5"),))), "b"),
+        (Filters(without=(("order", frozenset({"k\t1", "k\t2"})),)), "cd"),
+        (Filters(unwanted=(("a",), ("b", "den"), ("den", "c"))), "cd"),
+    ]:
+        assert found(live, None, filters) == found(live, words("fox"), filters) == set(expected)
+        assert not live.has_vector_search or set(live.nearest(EAST, filters, 9, floor=0).ids) == set(expected)
+    assert "".join(live.match(None, NO_FILTERS, 9, sort=Sort("k", descending=False)).ids) == "bacd"
+    assert "".join(live.match(words("fox"), NO_FILTERS, 9, sort=Sort("k", descending=True)).ids) == "bcad"
+
+
+def test_named_documents_match_too_titles_are_favoured_and_identical_texts_counted(live):
+    texts = {"a": "fox fox", "b": "fox fox", "c": "fox hen", "d": "hen", "e": "hen"}
+    live.write(
+        [entry(id, text, keywords={"text": [text]}, title=f"red {id}ish") for id, text in texts.items()]
+    )
+    also = words("fox", also=frozenset({"d", "unknown"}))
+    ranked = live.match(also, NO_FILTERS, 9)
+    assert (set(ranked.ids), ranked.distinct, ranked.repeated) == (set("abcd"), 3, {"fox fox": 2})
+    assert ranked.texts["a"] == "fox fox"
+    assert live.facet("text", query=also, filters=Filters(ids=frozenset("de"))) == {"hen": 1}
+    for last, unfinished in (("cish", ""), ("ci", "ci")):
+        favouring = words("fox", favoured=(frozenset({"red"}), frozenset({last})), unfinished=unfinished)
+        assert list(live.match(favouring, NO_FILTERS, 9).ids) == ["c", "a", "b"]
 
 
 def test_a_promoted_generation_takes_over_and_the_old_one_takes_no_writes(settings, store, live):

@@ -1,7 +1,11 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from gistrank.index import Index
-from gistrank.stores.protocol import NO_FILTERS, Filters, TermQuery
+from gistrank.stores.protocol import NO_FILTERS, TermQuery
+from gistrank.stores.sqlite.clauses import expression
 
 
 def test_kept_term_scores_rank_as_fts5_does_and_follow_writes(tmp_path):
@@ -12,8 +16,9 @@ def test_kept_term_scores_rank_as_fts5_does_and_follow_writes(tmp_path):
     with Index(tmp_path / "portal.db") as index:
         for count in (5, 9):
             index.ingest({"id": number, "text": text} for number, text in enumerate(texts[:count]))
-            every = Filters(ids=frozenset(map(str, range(count))))  # with a filter, FTS5 itself adds up
+            sql = "SELECT -bm25(postings_1, 0, 1, 0.1, 0, 0, 0) FROM postings_1(?) ORDER BY 1 DESC"
+            with closing(sqlite3.connect(tmp_path / "portal.db")) as db:
+                direct = [score for (score,) in db.execute(sql, [expression(query)])]
             for limit in (1, 3, 20):
-                kept, direct = (index.generation.match(query, by, limit) for by in (NO_FILTERS, every))
-                assert (kept.ids, kept.total) == (direct.ids, direct.total)
-                assert kept.scores == pytest.approx(direct.scores)
+                kept = index.generation.match(query, NO_FILTERS, limit)
+                assert (kept.scores, kept.total) == (pytest.approx(direct[:limit]), len(direct))

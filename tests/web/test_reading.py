@@ -10,6 +10,8 @@ from tests.web.serving import refused
         ({}, {}),
         ({"mode": "lexical", "scorer": "tfidf", "diversity": 0, "explain": True}, None),
         ({"top": 3, "page": 2, "sort": "date", "facets": 5}, None),
+        ({"facet_by": ["section"], "show": ["section"], "sort": "-section", "as_typed": True}, None),
+        ({"filter": "published>2024-03-02", "fresh": 7}, {"filters": "published>2024-03-02", "fresh": 7}),
         ({"tag": ["cats", "rainforest"]}, {"tags": ["cats", "rainforest"]}),
         (
             {"filter": "section=car", "since": "2024-03-02"},
@@ -36,9 +38,11 @@ def test_search_answers_as_the_python_call(portal, parameters, options):
         ("scorer=magic", "scorer"),
         ("since=soon", "since"),
         ("filter=section", "filter"),
+        ("filter=views>=many", "views"),
+        ("fresh=0", "fresh"),
         ("tags=cats", "tags"),
         ("q=caf%E9", "UTF-8"),
-        ("q=" + "+".join(f"w{n}" for n in range(300)), "GISTRANK_MAX_QUERY_TERMS"),
+        ("q=" + "+".join(f"w{n}" for n in range(1100)), "GISTRANK_MAX_QUERY_TERMS"),
     ],
     ids=lambda value: value[:20],
 )
@@ -66,6 +70,22 @@ def test_related_documents_leave_out_the_document(portal):
     ids = [hit["id"] for hit in portal.client.get("/documents/cat-0/related?top=3").json()["hits"]]
     assert len(ids) == 3 and "cat-1" in ids and "cat-0" not in ids
     refused(portal.client.get("/documents/dog/related"), 404, "dog")
+
+
+def test_related_documents_and_completions_stay_within_a_filter(portal):
+    def found(path, name):
+        return {one["id"][:3] for one in portal.client.get(path).json()[name]}
+
+    assert (
+        found("/suggest?q=jagu", "titles") > found("/suggest?q=jagu&filter=section=cat", "titles") == {"cat"}
+    )
+    assert found("/documents/cat-0/related?filter=section=cat", "hits") == {"cat"}
+    refused(portal.client.get("/documents/cat-0/related?filter=section=car"), 404, "cat-0")
+    assert [portal.client.get(f"/facets{only}").json()["keys"] for only in ("", "?filter=section=cat")] == [
+        ["section"],
+        [],
+    ]
+    refused(portal.client.get("/suggest?q=j&filters=section=cat"), 400, "filters")
 
 
 def test_keyphrases_are_the_python_calls(portal):

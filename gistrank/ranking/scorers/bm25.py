@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gistrank.mmr import Scores
-from gistrank.ranking.column import PROSE, Column, Counts
+from gistrank.ranking.column import ORDERED, Column, Counts
 from gistrank.ranking.query import Query
 from gistrank.ranking.scorers.protocol import Part
 from gistrank.records import Field
@@ -43,9 +43,9 @@ class Bm25:
         for phrase in query.phrases:
             term, tf = " ".join(phrase), column.frequencies(phrase)
             df = statistics.frequencies.get(term, 0)
-            idf = _idf(df, statistics.documents)
-            inputs = {"tf": tf, "df": df, "idf": idf, **lengths}
-            yield Part(term, idf * tf / np.maximum(tf + self.k1 * norms, _TINY), inputs)
+            rarity = idf(df, statistics.documents)
+            inputs = {"tf": tf, "df": df, "idf": rarity, **lengths}
+            yield Part(term, rarity * tf / np.maximum(tf + self.k1 * norms, _TINY), inputs)
 
     def _norms(self, column: Column, statistics: FieldStatistics) -> tuple[Scores, dict[str, ArrayLike]]:
         lengths = stored_lengths(column.lengths)
@@ -78,23 +78,25 @@ class Bm25F(Bm25):
             for phrase in query.phrases
         }
         commonest = max((df for phrase, df in dfs.items() if phrase not in query.other_names), default=0)
-        for phrase in query.phrases:
+        respelt = [word.forms for word in query.typed if word.respelt]
+        alone = [(phrase,) for phrase in query.phrases if not any(phrase in forms for forms in respelt)]
+        for forms in alone + respelt:  # the spellings of one word count as that word
             # A rare other name must not outweigh the word that was typed.
-            term, df = " ".join(phrase), max(dfs[phrase], commonest if phrase in query.other_names else 0)
-            idf = _idf(df, documents)
+            df = max(*(dfs[form] for form in forms), commonest if forms[0] in query.other_names else 0)
             tfs = {
-                name: column.frequencies(phrase)
+                (name, " ".join(form)): column.frequencies(form)
                 for name, column in columns.items()
-                if name in PROSE or (len(phrase) == 1 and statistics[name].frequencies.get(term))
+                for form in forms
+                if (len(form) == 1 or name in ORDERED) and statistics[name].frequencies.get(" ".join(form))
             }
-            shares = {name: tf * worth[name] for name, tf in tfs.items()}
-            scale = idf / (sum(weights[name] * share for name, share in shares.items()) + max(self.k1, _TINY))
-            for name, share in shares.items():
-                parts[name].append(
-                    Part(term, share * scale, {"tf": tfs[name], "df": df, "idf": idf, **norms[name][1]})
-                )
+            rarity = idf(df, documents)
+            together = sum(weights[name] * tf * worth[name] for (name, _), tf in tfs.items())
+            scale = rarity / (together + max(self.k1, _TINY))
+            for (name, term), tf in tfs.items():
+                inputs = {"tf": tf, "df": df, "idf": rarity, **norms[name][1]}
+                parts[name].append(Part(term, tf * worth[name] * scale, inputs))
         return parts
 
 
-def _idf(df: int, documents: int) -> float:
+def idf(df: int, documents: int) -> float:
     return math.log(1 + (max(documents - df, 0) + 0.5) / (df + 0.5))

@@ -6,7 +6,7 @@ values as it is, where `_source` would have to be decompressed, parsed and filte
     4 bytes    n, the number of vectors, little-endian
     n vectors  the document's, then its passages', left out if the only one equals it; each value times 32,767
                as a little-endian int16, which moves a cosine by about 0.00001
-    the rest   JSON in UTF-8: [title, text, url, published, lang, tags, tokens]
+    the rest   JSON in UTF-8: [title, text, url, published, tags, tokens, lang, prints, aside, passage ends]
 """
 
 import json
@@ -19,7 +19,7 @@ from pydantic_core import from_json
 
 from gistrank.dates import iso
 from gistrank.records import Enrichment, Entry, Json, Vectors, Write
-from gistrank.stores.details import detailed_entry, details_of
+from gistrank.stores.details import detailed_entry, details_of, prints_of, words_of
 from gistrank.stores.opensearch.client import encode
 from gistrank.stores.protocol import Candidate
 
@@ -60,6 +60,10 @@ def to_document(entry: Entry, knn: bool) -> Json:
         "timestamp": entry.published,
         "tokens": dict(enrichment.tokens),
         "facets": {facet: list(values) for facet, values in entry.keywords.items()},
+        "orders": [
+            {"key": value.partition("\t")[0], "value": value} for value in entry.keywords.get("order", ())
+        ],
+        "words": sorted(words_of(enrichment.title, enrichment.text, enrichment.aside)),
         "size": len(source) + len(card),
         "source": source,
         "details": details_of(entry, enrichment),
@@ -75,12 +79,16 @@ def to_entry(id_: str, document: Json, dimension: int) -> Entry:
     write = Write(id_, document["version"], document["sender_versioned"], source)
     if source is None:
         return Entry(write)
-    packed, (title, text, url, published, lang, tags, tokens) = _unpack(document["card"], dimension)
+    packed, (title, text, url, published, tags, tokens, lang, _, aside, ends) = _unpack(
+        document["card"], dimension
+    )
     rows = _vectors(packed, dimension)
     return detailed_entry(
         *(write, document["details"], url, published, tags, document.get("facets", {})),
         title=title,
         text=text,
+        aside=aside,
+        passage_ends=tuple(ends),
         lang=lang,
         tokens=tokens,
         vector=rows[0] if len(rows) else None,
@@ -94,11 +102,12 @@ def to_candidates(cards: Mapping[str, str], dimension: int, vector: "Vectors | N
     # Row by row: a matrix product may round equal rows differently, and copies must tie.
     cosines = [] if vector is None else np.vecdot(rows, vector).tolist()
     found, end = {}, 0
-    for id_, (packed, (title, text, url, published, lang, tags, tokens)) in zip(cards, unpacked, strict=True):
+    for id_, (packed, fields) in zip(cards, unpacked, strict=True):
         start, end = end, end + len(packed) // (_SHORT.itemsize * dimension)
         own = rows[start] if packed else None
-        similarity = max(cosines[start + 1 : end] or cosines[start:end], default=None)
-        found[id_] = Candidate(id_, title, text, url, published, tags, tokens, own, similarity, lang)
+        passages = cosines[start + 1 : end] or cosines[start:end]
+        title, text, url, published, tags, tokens, *rest = fields
+        found[id_] = Candidate(id_, title, text, url, published, tags, tokens, own, passages, *rest)
     return found
 
 
@@ -107,7 +116,8 @@ def _pack(entry: Entry, enrichment: Enrichment) -> str:
     if not np.array_equal(rows, enrichment.passages):
         rows.extend(enrichment.passages)
     fields: list[Any] = [enrichment.title, enrichment.text, entry.url, entry.published]
-    fields += [enrichment.lang, dict(entry.tags), dict(enrichment.tokens)]
+    fields += [dict(entry.tags), dict(enrichment.tokens), enrichment.lang, prints_of(entry)]
+    fields += [enrichment.aside, enrichment.passage_ends]
     shorts = np.rint(np.clip(rows, -1, 1) * _SHORT_SCALE).astype(_SHORT)
     card = len(rows).to_bytes(4, "little") + shorts.tobytes() + encode(fields)
     return b64encode_as_string(card)

@@ -1,12 +1,11 @@
 """Exact counts of a keyword field's values, on any number of shards."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from gistrank.records import Json
-from gistrank.stores.opensearch.queries import EVERYTHING
+from gistrank.stores.opensearch.queries import EVERYTHING, escaped
 
 PAGE = 10_000  # values in one answer; a server allows 65,535
 _MAX_PATTERN = 2000  # characters; Lucene refuses to compile a pattern of about 10,000
@@ -21,6 +20,7 @@ class FacetCount:
     shards: int
     min_count: int
     limit: int | None
+    takes_expensive: bool  # the cluster allows the queries that it calls so
 
     def among(
         self, query: Json, prefixes: Sequence[str] | None, values: Sequence[str] | None
@@ -34,7 +34,8 @@ class FacetCount:
             counts.update(self._count(query))
         else:
             for group in _groups(prefixes):
-                found = self._count(query, "regexp", f"({'|'.join(map(_escape, group))}).*")
+                starts = "|".join(escaped(prefix[:_MAX_PATTERN]) for prefix in group)
+                found = self._count(query, "regexp", f"({starts}).*")
                 counts.update(item for item in found if item[0].startswith(group))
         order = sorted((-count, value) for value, count in counts.items() if count >= self.min_count)
         return {value: -count for count, value in order[: self.limit]}
@@ -45,7 +46,9 @@ class FacetCount:
         terms: Json = {"field": self.field, "size": size, "min_doc_count": self.min_count}
         if include:
             terms["include"] = include
-            if query == EVERYTHING:  # spares a pass over all documents
+            if query == EVERYTHING and (
+                kind == "terms" or self.takes_expensive
+            ):  # spares a pass over all documents
                 query = {kind: {self.field: include}}
         if self.shards > 1:  # each shard reports only its own commonest
             terms |= {"shard_size": size + 2000, "show_term_doc_count_error": True}
@@ -85,8 +88,3 @@ def _groups(prefixes: Sequence[str]) -> Iterator[tuple[str, ...]]:
         length += len(prefix)
     if group:
         yield tuple(group)
-
-
-def _escape(prefix: str) -> str:
-    """In a Lucene pattern, a backslash before anything but a letter makes it plain."""
-    return re.sub(r"\W", r"\\\g<0>", prefix[:_MAX_PATTERN])

@@ -1,8 +1,8 @@
 """One generation's documents: writes, and the answers that ranking asks for."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -26,9 +26,11 @@ from gistrank.stores.protocol import (
     IndexRecord,
     Pool,
     Ranked,
+    Sort,
     TermQuery,
 )
 
+_EXPENSIVE = "search.allow_expensive_queries"
 _PAGE = 500  # entries read at a time
 _PAGE_SIZE = 8_000_000  # or fewer, once they hold this many characters
 
@@ -62,6 +64,9 @@ class OpenSearchGeneration:
         try:
             with self._current():
                 outcomes = bulk.run(entries)
+                if offsets := self._offsets(entries, outcomes):
+                    again = iter(bulk.run([entry for entry in entries if entry.write.id in offsets], offsets))
+                    outcomes = [next(again) if outcome.id in offsets else outcome for outcome in outcomes]
         except UnavailableError as error:
             # A write that was under way during a promotion meets the block that follows it.
             if "cluster_block" in str(error) and not self._takes_writes():
@@ -118,10 +123,11 @@ class OpenSearchGeneration:
         return self._revision.get(), len(self._rules)
 
     def match(
-        self, query: TermQuery | None, filters: Filters, limit: int, *, newest_first: bool = False
+        self, query: TermQuery | None, filters: Filters, limit: int, *, sort: Sort | None = None
     ) -> Ranked:
-        answer = self._search(queries.lexical_search(query, filters, limit, newest_first), scored=True)
-        return _lexical(answer["hits"], newest_first)
+        return queries.lexical_hits(
+            self._search(queries.lexical_search(query, filters, limit, sort), scored=True)
+        )
 
     def nearest(self, vector: Vectors, filters: Filters, limit: int, *, floor: float) -> Ranked:
         if not self.has_vector_search:
@@ -129,9 +135,8 @@ class OpenSearchGeneration:
                 f"semantic search needs OpenSearch's k-NN plugin, which {self._client.server} lacked when "
                 "the index was made; install it and run `gistrank reindex`, or search in another mode"
             )
-        return _semantic(
-            self._search(queries.vector_search(vector, filters, limit, floor, self._client.dialect))["hits"]
-        )
+        search = queries.vector_search(vector, filters, limit, floor, self._client.dialect)
+        return queries.vector_hits(self._search(search))
 
     def candidates(self, ids: Sequence[str], vector: "Vectors | None" = None) -> dict[str, Candidate]:
         answers = []
@@ -152,11 +157,18 @@ class OpenSearchGeneration:
             searches["semantic"] = (
                 queries.vector_search(vector, filters, size, floor, self._client.dialect) | queries.CARDS
             )
-        answers = self._search_all(searches)
+        refusal = ""
+        try:
+            answers = self._search_all(searches)
+        except RefusedError as error:
+            if _EXPENSIVE not in str(error) or not searches.pop("semantic", None):
+                raise
+            answers, refusal = self._search_all(searches), f"the cluster's {_EXPENSIVE} is off"
         return Pool(
-            _lexical(answers["lexical"]["hits"]) if "lexical" in answers else Ranked(),
-            _semantic(answers["semantic"]["hits"]) if "semantic" in answers else Ranked(),
+            queries.lexical_hits(answers["lexical"]) if "lexical" in answers else Ranked(),
+            queries.vector_hits(answers["semantic"]) if "semantic" in answers else Ranked(),
             self._candidates(list(answers.values()), vector),
+            refusal,
         )
 
     def statistics(self, terms: Sequence[str], fields: Sequence[Field]) -> dict[Field, FieldStatistics]:
@@ -178,20 +190,13 @@ class OpenSearchGeneration:
             for field in fields
         }
 
-    def near_terms(self, term: str, limit: int) -> dict[str, int]:
-        from rapidfuzz.distance import OSA
-
-        options = {"size": max(5 * limit, 50), "suggest_mode": "always", "min_word_length": 1}
-        options |= {"accuracy": 0, "max_term_freq": 10**9}
-        suggest = {
-            field: {"text": term, "term": options | {"field": f"tokens.{field}"}}
-            for field in ("title", "text")
-        }
-        counts: Counter[str] = Counter()
-        for words in self._search({"size": 0, "suggest": suggest})["suggest"].values():
-            counts |= Counter({near["text"]: near["freq"] for word in words for near in word["options"]})
-        order = sorted(counts, key=lambda other: (OSA.distance(term, other), -counts[other], other))
-        return {other: counts[other] for other in order[:limit]}
+    def words(self, near: Sequence[str] = (), prefix: str = "", *, any_start: bool = False) -> dict[str, int]:
+        answer = self._search(queries.word_search(near, prefix, any_start))
+        options = (
+            o for found in answer.get("suggest", {}).values() for word in found for o in word["options"]
+        )
+        buckets = answer["aggregations"]["words"]["buckets"] if prefix else []
+        return {o["text"]: o["freq"] for o in options} | {b["key"]: b["doc_count"] for b in buckets}
 
     def facet(
         self,
@@ -204,8 +209,28 @@ class OpenSearchGeneration:
         min_count: int = 1,
         limit: int | None = None,
     ) -> dict[str, int]:
-        counting = FacetCount(self._search, f"facets.{name}", self._shards, max(min_count, 1), limit)
-        return counting.among(queries.selection(query, filters), prefixes, values)
+        counting = FacetCount(self._search, f"facets.{name}", self._shards, max(min_count, 1), limit, True)
+        selection = queries.selection(query, filters)
+        try:
+            return counting.among(selection, prefixes, values)
+        except RefusedError as error:
+            if _EXPENSIVE not in str(error):
+                raise
+            return replace(counting, takes_expensive=False).among(selection, prefixes, values)
+
+    def _offsets(self, entries: Sequence[Entry], outcomes: Sequence[Outcome]) -> dict[str, int]:
+        """The server's version of an id cannot fall. So where a sender's versions follow a tombstone that
+        has the time for its version, they count on from that."""
+        pairs = zip(entries, outcomes, strict=True)
+        lost = [e.write.id for e, ended in pairs if ended.status == "superseded" and e.write.sender_versioned]
+        offsets = {}
+        for hit in self._fetch(lost, "version,sender_versioned,deleted"):
+            stored = hit["_source"]
+            if stored["sender_versioned"]:
+                offsets[hit["_id"]] = hit["_version"] - stored["version"]
+            elif stored["deleted"]:
+                offsets[hit["_id"]] = hit["_version"] + 1
+        return {id_: offset for id_, offset in offsets.items() if offset}
 
     def _fetch(self, ids: Sequence[str], fields: str) -> Iterator[Json]:
         for start in range(0, len(ids), _PAGE):
@@ -289,17 +314,6 @@ class OpenSearchGeneration:
         return StaleGenerationError(
             f"{client.server}/{client.address.index} was reindexed or removed meanwhile"
         )
-
-
-def _lexical(hits: Json, newest_first: bool = False) -> Ranked:
-    orders = [hit["sort"] for hit in hits["hits"]]
-    scores = [0.0 if newest_first else score for score, _ in orders]
-    return Ranked([id_ for _, id_ in orders], scores, hits["total"]["value"])
-
-
-def _semantic(hits: Json) -> Ranked:
-    orders = [hit["sort"] for hit in hits["hits"]]
-    return Ranked([id_ for _, id_ in orders], [queries.cosine(score) for score, _ in orders], len(orders))
 
 
 def _summed(shards: list[Json], terms: Sequence[str]) -> FieldStatistics:

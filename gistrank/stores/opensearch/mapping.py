@@ -11,6 +11,15 @@ LIVE: Json = {"term": {"deleted": False}}
 
 # A term holds at most 32,766 bytes, and a character takes up to four.
 _KEYWORD = {"type": "keyword", "ignore_above": 8191}
+_TERMS = {"type": "text", "analyzer": "whitespace"}
+_PREFIXES = {"index_prefixes": {"min_chars": 2, "max_chars": 19}}
+_WORD_STARTS = {
+    "type": "text",
+    "analyzer": "keyword",
+    "index_options": "docs",
+    "norms": False,
+    "index_prefixes": {"min_chars": 3, "max_chars": 3},
+}
 _KEPT_ONLY = {"type": "object", "enabled": False}
 _PROPERTIES: Json = {
     "id": {"type": "keyword"},
@@ -31,8 +40,10 @@ _PROPERTIES: Json = {
     "key_sentences": {"type": "text", "index": False},
     # For gistrank's queries.
     "timestamp": {"type": "double"},  # `published` again, as a date holds only milliseconds
-    "tokens": {"properties": {field: {"type": "text", "analyzer": "whitespace"} for field in FIELDS}},
+    "tokens": {"properties": dict.fromkeys(FIELDS, _TERMS) | {"title": _TERMS | _PREFIXES}},
     "facets": {"properties": dict.fromkeys(FACETS, _KEYWORD)},
+    "orders": {"type": "nested", "properties": {"key": _KEYWORD, "value": _KEYWORD}},  # to sort by one key
+    "words": _KEYWORD | {"fields": {"start": _WORD_STARTS}},
     "card": {"type": "binary", "doc_values": True},
     "size": {"type": "long", "index": False},
     "sender_versioned": {"type": "boolean", "index": False, "doc_values": False},

@@ -7,9 +7,10 @@ from sqlite3 import Connection
 from typing import Any
 
 from gistrank.errors import StaleGenerationError
-from gistrank.records import FIELDS, Entry, Facet, Field, Outcome, Vectors
+from gistrank.records import Entry, Facet, Field, Outcome, Vectors
 from gistrank.stores import format_one
 from gistrank.stores.protocol import (
+    COMPLETIONS,
     NO_FILTERS,
     Candidate,
     FieldStatistics,
@@ -17,12 +18,12 @@ from gistrank.stores.protocol import (
     IndexRecord,
     Pool,
     Ranked,
+    Sort,
     TermQuery,
 )
-from gistrank.stores.sqlite.clauses import expression, selection
+from gistrank.stores.sqlite.clauses import selection
 from gistrank.stores.sqlite.database import Database, marks
-from gistrank.stores.sqlite.rows import StoredTags, best_cosines, read_entries, to_vector, write_entry
-from gistrank.stores.sqlite.schema import TOKEN_COLUMNS
+from gistrank.stores.sqlite.rows import read_candidates, read_entries, write_entries
 from gistrank.stores.sqlite.term_scores import TermScores
 from gistrank.stores.sqlite.vectors import PassageVectors
 
@@ -44,7 +45,7 @@ class SqliteGeneration:
         """Raise unless this very generation is live or being filled."""
         row = db.execute(
             "SELECT record FROM generations WHERE number = ? "
-            "AND number >= (SELECT number FROM generations WHERE live)",
+            "AND number >= coalesce((SELECT number FROM generations WHERE live), 0)",
             [self._g],
         ).fetchone()
         if not row or IndexRecord(**json.loads(row[0])) != self.record:
@@ -55,11 +56,14 @@ class SqliteGeneration:
     ) -> list[Outcome]:
         with self._database.transaction(write=True) as db:
             self.check_current(db)
-            changes = enumerate(entries, self._last_change(db) + 1)
-            return [write_entry(db, self._g, entry, change, rewrite) for change, entry in changes]
+            outcomes = write_entries(db, self._g, entries, self._last_change(db) + 1, rewrite)
+        if refresh:
+            self.refresh()
+        return outcomes
 
     def refresh(self) -> None:
-        """A commit is searchable at once."""
+        """A commit is searchable at once; this makes the file whole without its log."""
+        self._database.settle()
 
     def get(self, ids: Sequence[str]) -> dict[str, Entry]:
         with self._database.transaction() as db:
@@ -98,34 +102,27 @@ class SqliteGeneration:
             after = last
 
     def match(
-        self, query: TermQuery | None, filters: Filters, limit: int, *, newest_first: bool = False
+        self, query: TermQuery | None, filters: Filters, limit: int, *, sort: Sort | None = None
     ) -> Ranked:
         with self._database.transaction() as db:
-            return self._match(db, query, filters, limit, newest_first)
+            return self._match(db, query, filters, limit, sort)
 
     def nearest(self, vector: Vectors, filters: Filters, limit: int, *, floor: float) -> Ranked:
         with self._database.transaction() as db:
-            snapshot = self._vectors.snapshot(db)
-            return snapshot.nearest(snapshot.cosines(vector), self._allowed(db, filters), limit, floor)
+            return self._nearest(db, vector, filters, limit, floor)
 
     def candidates(self, ids: Sequence[str], vector: "Vectors | None" = None) -> dict[str, Candidate]:
         with self._database.transaction() as db:
-            return self._candidates(db, ids, vector)
+            return read_candidates(db, self._g, ids, vector)
 
     def pool(
         self, query: TermQuery | None, vector: "Vectors | None", filters: Filters, size: int, *, floor: float
     ) -> Pool:
         with self._database.transaction() as db:
             lexical = self._match(db, query, filters, size) if query else Ranked()
-            semantic = Ranked()
-            if vector is not None:
-                snapshot = self._vectors.snapshot(db)
-                semantic = snapshot.nearest(snapshot.cosines(vector), self._allowed(db, filters), size, floor)
-            found = self._candidates(db, list(dict.fromkeys([*lexical.ids, *semantic.ids])), vector)
-        # Another thread may have loaded vectors that are newer than this transaction's view.
-        seen = [place for place, id_ in enumerate(semantic.ids) if id_ in found]
-        semantic = Ranked([semantic.ids[p] for p in seen], [semantic.scores[p] for p in seen], semantic.total)
-        return Pool(lexical, semantic, found)
+            semantic = Ranked() if vector is None else self._nearest(db, vector, filters, size, floor)
+            ids = list(dict.fromkeys([*lexical.ids, *semantic.ids]))
+            return Pool(lexical, semantic, read_candidates(db, self._g, ids, vector))
 
     def statistics(self, terms: Sequence[str], fields: Sequence[Field]) -> dict[Field, FieldStatistics]:
         with self._database.transaction() as db:
@@ -141,18 +138,24 @@ class SqliteGeneration:
             for field in fields
         }
 
-    def near_terms(self, term: str, limit: int) -> dict[str, int]:
+    def words(self, near: Sequence[str] = (), prefix: str = "", *, any_start: bool = False) -> dict[str, int]:
         from rapidfuzz.distance import OSA
+        from rapidfuzz.process import extract
 
-        with self._database.connection() as db:
-            rows = db.execute(
-                f"""SELECT term, max(doc) FROM terms_{self._g} WHERE term >= ? AND term <= ?
-                    AND col IN ('title_tokens', 'text_tokens') AND abs(length(term) - ?) <= 2
-                    GROUP BY term""",
-                [term[:1], term[:1] + _LAST_CHARACTER, len(term)],
-            ).fetchall()
-        near = sorted((OSA.distance(term, other, score_cutoff=2), -count, other) for other, count in rows)
-        return dict([(other, -count) for edits, count, other in near if 0 < edits <= 2][:limit])
+        starting = f"FROM words_{self._g} WHERE word BETWEEN ?1 AND ?1 || '{_LAST_CHARACTER}'"
+        found = []
+        with self._database.transaction() as db:
+            for word in near:
+                sql = f"SELECT group_concat(word, ' ') {starting} AND length(word) BETWEEN ?2 - 2 AND ?2 + 2"
+                (others,) = db.execute(sql, ["" if any_start else word[0], len(word)]).fetchone()
+                close = extract(word, (others or "").split(), scorer=OSA.distance, score_cutoff=2, limit=None)
+                found += [other for other, _, _ in close]
+            sql = f"SELECT * FROM words_{self._g} WHERE word IN (SELECT value FROM json_each(?))"
+            counts = dict(db.execute(sql, [json.dumps(found)]))
+            if prefix:
+                sql = f"SELECT * {starting} ORDER BY documents DESC, word LIMIT {COMPLETIONS}"
+                counts.update(db.execute(sql, [prefix]))
+        return counts
 
     def facet(
         self,
@@ -199,66 +202,41 @@ class SqliteGeneration:
             rows = db.execute(f"SELECT col, doc FROM terms_{self._g} WHERE term = ?", [term])
             return {column.removesuffix("_tokens"): count for column, count in rows}
 
-    def _allowed(self, db: Connection, filters: Filters) -> list[int] | None:
-        selected = selection(self._g, filters)
+    def _allowed(self, db: Connection, filters: Filters, query: TermQuery | None = None) -> list[int] | None:
+        selected = selection(self._g, filters, query)
         return [doc for (doc,) in db.execute(*selected)] if selected else None
 
+    def _scores(self, db: Connection) -> TermScores:
+        scores, revision = self._term_scores, self._last_change(db)
+        if scores.revision != revision:
+            scores = self._term_scores = TermScores(self._g, revision)
+        return scores
+
+    def _nearest(self, db: Connection, vector: Vectors, filters: Filters, limit: int, floor: float) -> Ranked:
+        docs, cosines = self._vectors.snapshot(db).near(vector, self._allowed(db, filters), floor)
+        return self._scores(db).ranked(db, docs, cosines, limit)
+
     def _match(
-        self,
-        db: Connection,
-        query: TermQuery | None,
-        filters: Filters,
-        limit: int,
-        newest_first: bool = False,
+        self, db: Connection, query: TermQuery | None, filters: Filters, limit: int, sort: Sort | None = None
     ) -> Ranked:
         g = self._g
-        if (
-            query
-            and query.phrases
-            and limit
-            and not (query.required or newest_first or filters != NO_FILTERS)
-        ):
-            scores, revision = self._term_scores, self._last_change(db)
-            if scores.revision != revision:
-                scores = self._term_scores = TermScores(g, revision)
-            return scores.best(db, query, limit)
+        if query and limit and not sort:
+            plain = filters == NO_FILTERS and not query.required and not query.also
+            return self._scores(db).best(
+                db, query, None if plain else self._allowed(db, filters, query), limit
+            )
         matching, arguments = selection(g, filters, query) or (f"SELECT doc FROM entries_{g} WHERE live", [])
-        if not limit:
-            rows = []
-        elif query and not newest_first:
-            passing, values = selection(g, filters) or ("", [])
-            # The plus keeps SQLite from running the full-text query again for each document that passes.
-            best = f"""SELECT rowid AS doc, -bm25(postings_{g}, {marks(FIELDS)}) AS score FROM postings_{g}
-                WHERE postings_{g} MATCH ? {passing and f"AND +rowid IN ({passing})"}
-                ORDER BY score DESC, doc LIMIT ?"""
-            rows = db.execute(
-                f"SELECT id, score FROM ({best}) JOIN entries_{g} USING (doc) ORDER BY score DESC, doc",
-                [*(query.weights.get(field, 0) for field in FIELDS), expression(query), *values, limit],
-            ).fetchall()
-        else:
-            order = "published DESC, id" if newest_first else "id"
-            sql = f"SELECT id, 0.0 FROM entries_{g} WHERE doc IN ({matching}) ORDER BY {order} LIMIT ?"
-            rows = db.execute(sql, [*arguments, limit]).fetchall()
-        total = len(rows)
+        order, bounds = "", []
+        if sort:
+            value, direction = "published", "DESC" if sort.descending else "ASC"
+            if sort.key is not None:
+                value = f"""(SELECT {"max" if sort.descending else "min"}(value) FROM keywords_{g} k
+                    WHERE k.doc = e.doc AND facet = 'order' AND value BETWEEN ? AND ?)"""
+                bounds = [f"{sort.key}\t", f"{sort.key}\n"]
+            order = f"{value} {direction} NULLS LAST, "
+        sql = f"SELECT id FROM entries_{g} e WHERE doc IN ({matching}) ORDER BY {order}id LIMIT ?"
+        ids = [id_ for (id_,) in db.execute(sql, [*arguments, *bounds, limit])] if limit else []
+        total = len(ids)
         if total == limit:
             (total,) = db.execute(f"SELECT count(*) FROM ({matching})", arguments).fetchone()
-        return Ranked([id_ for id_, _ in rows], [score for _, score in rows], total)
-
-    def _candidates(
-        self, db: Connection, ids: Sequence[str], vector: "Vectors | None"
-    ) -> dict[str, Candidate]:
-        g = self._g
-        passages = "NULL" if vector is None else f"(SELECT vectors FROM passages_{g} p WHERE p.doc = e.doc)"
-        rows = db.execute(
-            f"""SELECT {passages}, id, title, text, url, published, lang, tags, vector, {TOKEN_COLUMNS}
-                FROM entries_{g} e JOIN content_{g} USING (doc) WHERE id IN ({marks(ids)})""",
-            ids,
-        ).fetchall()
-        cosines = iter(() if vector is None else best_cosines([row[0] for row in rows if row[0]], vector))
-        found = {}
-        for blob, id_, title, text, url, published, lang, tags, own, *tokens in rows:
-            fields, similarity = dict(zip(FIELDS, tokens, strict=True)), next(cosines) if blob else None
-            found[id_] = Candidate(
-                id_, title, text, url, published, StoredTags(tags), fields, to_vector(own), similarity, lang
-            )
-        return found
+        return Ranked(ids, [0.0] * len(ids), total)

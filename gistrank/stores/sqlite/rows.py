@@ -1,16 +1,18 @@
 """Entries to rows, and back."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
 from sqlite3 import Connection
 from typing import Any
 
 import numpy as np
 
 from gistrank.records import FIELDS, Enrichment, Entry, Facet, Outcome, Vectors, Write
-from gistrank.stores.details import detailed_entry, details_of
+from gistrank.stores.details import detailed_entry, details_of, prints_of, words_of
+from gistrank.stores.protocol import Candidate
 from gistrank.stores.sqlite.database import marks
 from gistrank.stores.sqlite.schema import TOKEN_COLUMNS
 
@@ -19,11 +21,11 @@ def to_vector(blob: bytes | None) -> "Vectors | None":
     return np.frombuffer(blob, "<f4") if blob else None
 
 
-def best_cosines(blobs: list[bytes], vector: Vectors) -> list[float]:
-    """The cosine of each blob's best passage."""
-    cosines = np.vecdot(np.frombuffer(b"".join(blobs), "<f4").reshape(-1, len(vector)), vector)
-    starts = np.cumsum([0, *map(len, blobs)])[:-1] // (4 * len(vector))
-    return list(np.maximum.reduceat(cosines, starts).tolist())
+def passage_cosines(blobs: list[bytes], vector: Vectors) -> list[list[float]]:
+    """The cosine of each passage of each blob."""
+    cosines = np.vecdot(np.frombuffer(b"".join(blobs), "<f4").reshape(-1, len(vector)), vector).tolist()
+    ends = accumulate((len(blob) // (4 * len(vector)) for blob in blobs), initial=0)
+    return [cosines[start:end] for start, end in pairwise(ends)]
 
 
 class StoredTags(Mapping[str, str]):
@@ -39,6 +41,9 @@ class StoredTags(Mapping[str, str]):
     def __getitem__(self, key: str) -> str:
         return self._tags[key]
 
+    def __contains__(self, key: object) -> bool:
+        return f'"{key}":' in self._text and key in self._tags
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._tags)
 
@@ -46,7 +51,22 @@ class StoredTags(Mapping[str, str]):
         return len(self._tags)
 
 
-def write_entry(db: Connection, g: int, entry: Entry, change: int, rewrite: bool) -> Outcome:
+def write_entries(
+    db: Connection, g: int, entries: Sequence[Entry], change: int, rewrite: bool
+) -> list[Outcome]:
+    """`change` is the first entry's number."""
+    words: Counter[str] = Counter()
+    outcomes = [_write(db, g, entry, at, rewrite, words) for at, entry in enumerate(entries, change)]
+    db.executemany(
+        f"INSERT INTO words_{g} VALUES (?1, ?2) ON CONFLICT (word) DO UPDATE SET documents = documents + ?2",
+        sorted(item for item in words.items() if item[1]),
+    )
+    gone = [[word] for word, count in words.items() if count < 0]
+    db.executemany(f"DELETE FROM words_{g} WHERE word = ? AND documents <= 0", gone)
+    return outcomes
+
+
+def _write(db: Connection, g: int, entry: Entry, change: int, rewrite: bool, words: Counter[str]) -> Outcome:
     write = entry.write
     sql = f"SELECT version, sender_versioned, doc, live, fingerprint FROM entries_{g} WHERE id = ?"
     version, by_sender, doc, existed, fingerprint = db.execute(sql, [write.id]).fetchone() or (
@@ -62,10 +82,11 @@ def write_entry(db: Connection, g: int, entry: Entry, change: int, rewrite: bool
     enrichment = entry.enrichment
     if not (enrichment and entry.fingerprint == fingerprint != "" and _has_terms(db, g, doc, enrichment)):
         if existed:
-            _remove_content(db, g, doc)
+            words.subtract(_remove_content(db, g, doc))
         doc = change
         if enrichment:
             _add_content(db, g, doc, entry, enrichment)
+            words.update(words_of(enrichment.title, enrichment.text, enrichment.aside))
     live = enrichment is not None
     if enrichment:
         _describe(db, g, doc, entry, enrichment)
@@ -87,7 +108,7 @@ def write_entry(db: Connection, g: int, entry: Entry, change: int, rewrite: bool
 def read_entries(db: Connection, g: int, dimension: int, clause: str, arguments: list[Any]) -> list[Entry]:
     rows = db.execute(
         f"""SELECT doc, id, version, sender_versioned, source, details, published, url, tags,
-            lang, title, text, vector, vectors, {TOKEN_COLUMNS}
+            lang, title, text, aside, passage_ends, vector, vectors, {TOKEN_COLUMNS}
             FROM entries_{g} LEFT JOIN sources_{g} USING (doc)
             LEFT JOIN content_{g} USING (doc) LEFT JOIN passages_{g} USING (doc) WHERE {clause}""",
         arguments,
@@ -95,12 +116,32 @@ def read_entries(db: Connection, g: int, dimension: int, clause: str, arguments:
     return [_entry(db, g, dimension, row) for row in rows.fetchall()]
 
 
+def read_candidates(
+    db: Connection, g: int, ids: Sequence[str], vector: "Vectors | None"
+) -> dict[str, Candidate]:
+    passages = "NULL" if vector is None else f"(SELECT vectors FROM passages_{g} p WHERE p.doc = e.doc)"
+    rows = db.execute(
+        f"""SELECT {passages}, id, title, text, url, published, tags, vector, lang, prints, aside,
+            passage_ends, {TOKEN_COLUMNS}
+            FROM entries_{g} e JOIN content_{g} USING (doc) WHERE id IN ({marks(ids)})""",
+        ids,
+    ).fetchall()
+    cosines = iter(() if vector is None else passage_cosines([row[0] for row in rows], vector))
+    return {
+        id_: Candidate(
+            *(id_, title, text, url, published, StoredTags(tags), dict(zip(FIELDS, tokens, strict=True))),
+            *(to_vector(own), next(cosines, ()), lang, prints.split(), aside, list(map(int, ends.split()))),
+        )
+        for _, id_, title, text, url, published, tags, own, lang, prints, aside, ends, *tokens in rows
+    }
+
+
 def _entry(db: Connection, g: int, dimension: int, row: tuple[Any, ...]) -> Entry:
     doc, id_, version, sender_versioned, source, details, *content = row
     write = Write(id_, version, bool(sender_versioned), source and json.loads(source))
     if source is None:
         return Entry(write)
-    published, url, tags, lang, title, text, vector, passages, *tokens = content
+    published, url, tags, lang, title, text, aside, ends, vector, passages, *tokens = content
     keywords: dict[Facet, list[str]] = defaultdict(list)
     for facet, value in db.execute(f"SELECT facet, value FROM keywords_{g} WHERE doc = ?", [doc]):
         keywords[facet].append(value)
@@ -108,6 +149,8 @@ def _entry(db: Connection, g: int, dimension: int, row: tuple[Any, ...]) -> Entr
         *(write, details, url, published, json.loads(tags), dict(keywords)),
         title=title,
         text=text,
+        aside=aside,
+        passage_ends=tuple(map(int, ends.split())),
         lang=lang,
         tokens=dict(zip(FIELDS, tokens, strict=True)),
         vector=to_vector(vector),
@@ -124,7 +167,9 @@ def _add_content(db: Connection, g: int, doc: int, entry: Entry, enrichment: Enr
     tokens = [enrichment.tokens.get(field, "") for field in FIELDS]
     vector = None if enrichment.vector is None else _blob(enrichment.vector)
     tags = _json(dict(entry.tags))
-    content = (doc, enrichment.lang, entry.url, tags, vector, *tokens, enrichment.title, enrichment.text)
+    content: list[Any] = [doc, enrichment.lang, entry.url, tags, vector, *tokens]
+    content += [" ".join(prints_of(entry)), " ".join(map(str, enrichment.passage_ends))]
+    content += [enrichment.title, enrichment.text, enrichment.aside]
     db.execute(f"INSERT INTO content_{g} VALUES ({marks(content)})", content)
     db.execute(f"INSERT INTO passages_{g} VALUES (?, ?)", (doc, _blob(enrichment.passages)))
     db.execute(
@@ -147,12 +192,15 @@ def _describe(db: Connection, g: int, doc: int, entry: Entry, enrichment: Enrich
     db.executemany(f"INSERT INTO keywords_{g} VALUES (?, ?, ?)", new - old)
 
 
-def _remove_content(db: Connection, g: int, doc: int) -> None:
-    tokens = db.execute(f"SELECT {TOKEN_COLUMNS} FROM content_{g} WHERE doc = ?", [doc]).fetchone()
+def _remove_content(db: Connection, g: int, doc: int) -> set[str]:
+    """Gives the words that it had."""
+    stored = db.execute(f"SELECT title, text, aside, {TOKEN_COLUMNS} FROM content_{g} WHERE doc = ?", [doc])
+    title, text, aside, *tokens = stored.fetchone()
     _count_lengths(db, g, tokens, -1)
     db.execute(f"DELETE FROM postings_{g} WHERE rowid = ?", [doc])  # first: it reads the content
     for table in ("content", "sources", "passages", "keywords"):
         db.execute(f"DELETE FROM {table}_{g} WHERE doc = ?", [doc])
+    return words_of(title, text, aside)
 
 
 def _count_lengths(db: Connection, g: int, tokens: list[str], sign: int) -> None:

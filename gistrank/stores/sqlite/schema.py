@@ -28,15 +28,16 @@ GENERATION = (
     "CREATE INDEX dates_{g} ON entries_{g} (published, doc) WHERE live",
     f"""CREATE TABLE content_{{g}} (
         doc INTEGER PRIMARY KEY, lang TEXT, url TEXT, tags TEXT, vector BLOB, {TOKEN_COLUMNS},
-        title TEXT, text TEXT)""",
+        prints TEXT, passage_ends TEXT, title TEXT, text TEXT, aside TEXT)""",
     "CREATE TABLE sources_{g} (doc INTEGER PRIMARY KEY, source TEXT NOT NULL, details TEXT NOT NULL)",
     "CREATE TABLE passages_{g} (doc INTEGER PRIMARY KEY, vectors BLOB NOT NULL)",
     """CREATE TABLE keywords_{g} (
         facet TEXT, value TEXT, doc INTEGER, PRIMARY KEY (facet, value, doc)) WITHOUT ROWID""",
     "CREATE INDEX document_keywords_{g} ON keywords_{g} (doc, facet, value)",
     "CREATE TABLE lengths_{g} (field TEXT PRIMARY KEY, documents INTEGER NOT NULL, tokens INTEGER NOT NULL)",
+    "CREATE TABLE words_{g} (word TEXT PRIMARY KEY, documents INTEGER NOT NULL) WITHOUT ROWID",
     f"""CREATE VIRTUAL TABLE postings_{{g}} USING fts5 ({TOKEN_COLUMNS},
         content = content_{{g}}, content_rowid = doc, tokenize = "ascii tokenchars '{_TOKEN_CHARACTERS}'")""",
     "CREATE VIRTUAL TABLE terms_{g} USING fts5vocab (postings_{g}, col)",
 )
-TABLES = ("terms", "postings", "lengths", "keywords", "passages", "sources", "content", "entries")
+TABLES = ("terms", "postings", "lengths", "words", "keywords", "passages", "sources", "content", "entries")

@@ -1,17 +1,19 @@
-"""FTS5's scores, kept term by term until the next write.
+"""FTS5's scores, kept term by term until the next write; and so is the list of identical texts.
 
 Its `bm25()` is a sum over the query's phrases, and costs a microsecond for each document that matches.
 Common words match the most documents, and come again in the most queries.
 """
 
+from collections import Counter
 from sqlite3 import Connection
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gistrank.mmr import Scores
 from gistrank.records import FIELDS
-from gistrank.stores.protocol import Phrase, Ranked, TermQuery
-from gistrank.stores.sqlite.clauses import expression
+from gistrank.stores.protocol import FAVOUR, Phrase, Ranked, TermQuery
+from gistrank.stores.sqlite.clauses import expression, favoured
 from gistrank.stores.sqlite.database import marks
 
 MOST_POSTINGS = 4_000_000  # 64 MB
@@ -28,23 +30,50 @@ class TermScores:
         self._g, self.revision = generation, revision
         self._kept: dict[tuple[object, ...], Postings] = {}
         self._size = 0
+        self._twins: tuple[NDArray[np.int64], dict[int, str]] | None = None
 
-    def best(self, db: Connection, query: TermQuery, limit: int) -> Ranked:
-        """For a query with phrases, none of them required, and no filters."""
+    def best(self, db: Connection, query: TermQuery, among: list[int] | None, limit: int) -> Ranked:
+        """Of the documents that hold a phrase; or of those `among`, whether they hold one or not."""
         postings = [self._postings(db, phrase, query) for phrase in query.phrases]
+        postings.append(np.zeros(len(among or ()), _POSTING))
+        postings[-1]["doc"] = among or ()
         docs, scores = (np.concatenate([each[name] for each in postings]) for name in ("doc", "score"))
         if not len(docs):
             return Ranked()
         order = docs.argsort(kind="stable")  # merges the sorted runs
         firsts = np.diff(docs[order], prepend=-1).nonzero()[0]
         docs, scores = docs[order[firsts]], np.add.reduceat(scores[order], firsts)
+        if query.favoured:
+            sql = f"SELECT rowid FROM postings_{self._g} WHERE postings_{self._g} MATCH ?"
+            scores += FAVOUR * np.isin(docs, [doc for (doc,) in db.execute(sql, [favoured(query)])])
+        kept = slice(None) if among is None else np.isin(docs, among)
+        return self.ranked(db, docs[kept], scores[kept], limit)
+
+    def ranked(self, db: Connection, docs: NDArray[np.int64], scores: Scores, limit: int) -> Ranked:
+        """The best of these matches, which come by ascending `doc`."""
         places = np.arange(len(docs))
-        if limit < len(docs):  # by value, so that ties at the cut fall the same way at any limit
+        if 0 < limit < len(docs):  # by value, so that ties at the cut fall the same way at any limit
             places = places[scores >= np.partition(scores, -limit)[-limit]]
         places = places[np.argsort(-scores[places], kind="stable")[:limit]]
         best = docs[places].tolist()
         ids = dict(db.execute(f"SELECT doc, id FROM entries_{self._g} WHERE doc IN ({marks(best)})", best))
-        return Ranked([ids[doc] for doc in best], scores[places].tolist(), len(docs))
+        twins, texts = self._twins = self._twins or self._read_twins(db)
+        counts = Counter(map(texts.__getitem__, twins[np.isin(twins, docs, assume_unique=True)].tolist()))
+        # Another thread may have loaded vectors that are newer than this transaction's view.
+        seen = [(doc, score) for doc, score in zip(best, scores[places].tolist(), strict=True) if doc in ids]
+        return Ranked(
+            [ids[doc] for doc, _ in seen],
+            [score for _, score in seen],
+            len(docs),
+            {ids[doc]: texts[doc] for doc, _ in seen if doc in texts},
+            {text: count for text, count in counts.items() if count > 1},
+        )
+
+    def _read_twins(self, db: Connection) -> tuple[NDArray[np.int64], dict[int, str]]:
+        keywords = f"keywords_{self._g} WHERE facet = 'text'"
+        repeated = f"SELECT value FROM {keywords} GROUP BY value HAVING count(*) > 1"
+        texts = dict(db.execute(f"SELECT doc, value FROM {keywords} AND value IN ({repeated})"))
+        return np.fromiter(texts, np.int64), texts
 
     def _postings(self, db: Connection, phrase: Phrase, query: TermQuery) -> Postings:
         weights = [query.weights.get(field, 0) for field in FIELDS]

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gistrank.records import Vectors
-from gistrank.stores.protocol import Ranked
 
 _LOAD_BATCH = 2048  # documents
 
@@ -21,24 +20,17 @@ class Snapshot:
     owners: NDArray[np.intp]  # each row's place among the documents
     docs: NDArray[np.int64]
     alive: NDArray[np.bool_]
-    ids: list[str]
 
-    def cosines(self, vector: Vectors) -> Vectors:
-        """Each document's best passage."""
-        best = np.full(len(self.docs), -np.inf, np.float32)
-        np.maximum.at(best, self.owners, self.rows @ vector.astype(np.float32, copy=False))
-        return best
-
-    def nearest(self, cosines: Vectors, allowed: list[int] | None, limit: int, floor: float) -> Ranked:
+    def near(
+        self, vector: Vectors, allowed: list[int] | None, floor: float
+    ) -> tuple[NDArray[np.int64], Vectors]:
+        """The documents whose best passage reaches the floor, and its cosine."""
+        cosines = np.full(len(self.docs), -np.inf, np.float32)
+        np.maximum.at(cosines, self.owners, self.rows @ vector.astype(np.float32, copy=False))
         eligible = self.alive & (cosines >= floor)
         if allowed is not None:
             eligible &= np.isin(self.docs, allowed)
-        places = np.flatnonzero(eligible)
-        total = len(places)
-        if 0 < limit < total:  # by value, so that ties at the cut fall the same way at any limit
-            places = places[cosines[places] >= np.partition(cosines[places], -limit)[-limit]]
-        places = places[np.argsort(-cosines[places], kind="stable")[:limit]]
-        return Ranked([self.ids[place] for place in places.tolist()], cosines[places].tolist(), total)
+        return self.docs[eligible], cosines[eligible]
 
 
 class PassageVectors:
@@ -68,9 +60,7 @@ class PassageVectors:
         self._loaded = 0
         self._places: dict[str, int] = {}
         self._buffer = np.empty((0, self._dimension), np.float32)
-        self._current = Snapshot(
-            self._buffer, np.empty(0, np.intp), np.empty(0, np.int64), np.empty(0, bool), []
-        )
+        self._current = Snapshot(self._buffer, np.empty(0, np.intp), np.empty(0, np.int64), np.empty(0, bool))
 
     def _load(self, db: Connection) -> None:
         """Append only, so that the snapshots that other threads hold stay as they are."""
@@ -87,14 +77,14 @@ class PassageVectors:
             "WHERE doc > ? ORDER BY doc",
             [self._loaded],
         )
-        alive, docs, counts = old.alive.copy(), [], []
+        docs: list[int] = []
+        alive, counts = old.alive.copy(), []
         while batch := changes.fetchmany(_LOAD_BATCH):
             for id_, doc, blob in batch:
                 if id_ in self._places:
                     alive[self._places.pop(id_)] = False
                 if blob:
-                    self._places[id_] = len(old.ids)
-                    old.ids.append(id_)
+                    self._places[id_] = len(old.docs) + len(docs)
                     docs.append(doc)
                     counts.append(len(blob) // row_bytes)
             rows = np.frombuffer(b"".join(blob for *_, blob in batch if blob), "<f4").reshape(
@@ -102,11 +92,10 @@ class PassageVectors:
             )
             self._buffer[used : used + len(rows)] = rows
             used += len(rows)
-        owners = np.repeat(np.arange(len(old.docs), len(old.ids)), np.array(counts, np.intp))
+        owners = np.repeat(len(old.docs) + np.arange(len(docs)), np.array(counts, np.intp))
         self._current = Snapshot(
             self._buffer[:used],
             np.concatenate([old.owners, owners]),
             np.concatenate([old.docs, np.array(docs, np.int64)]),
             np.concatenate([alive, np.ones(len(docs), bool)]),
-            old.ids,
         )

@@ -74,12 +74,6 @@ async def add_documents(request: Request, service: TheService) -> Reply:
     return await service.writes.run(request, lambda body: _ingest(service, *_accept_all(service, body)))
 
 
-@router.get(f"{_DOCUMENT}/related", response_model=schemas.Page)
-def related_documents(id: Id, service: TheService, top: Annotated[int, Query(ge=0)] = 10) -> Reply:
-    """The documents most like this one, without its copies."""
-    return Reply(service.index.related(id, top).to_json())
-
-
 @router.get(f"{_DOCUMENT}/enrichment", response_model=Enrichment)
 def get_enrichment(id: Id, service: TheService) -> Reply:
     """What gistrank made of a document."""

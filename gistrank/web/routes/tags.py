@@ -132,14 +132,6 @@ def list_tags(
     return _listed(vocabulary.blocked(fence)[:top] if blocked else vocabulary.tags(min_count, top, fence))
 
 
-@router.get("/suggest", response_model=Tags)
-def complete_tag(
-    service: TheService, q: Annotated[str, Query(max_length=200)], top: Top = 10, filter: Fence = None
-) -> Reply:
-    """Published tags that start as typed."""
-    return _listed(service.index.vocabulary.complete(q, top, _fence(service, filter)))
-
-
 @router.get(
     _TAG,
     response_model=RelatedTag,

@@ -1,0 +1,124 @@
+"""Counts of tags and of metadata values. Each is the total that follows from choosing it, or no more."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from gistrank.documents import FIELD_NAMES
+from gistrank.ranking.copies import Copies
+from gistrank.records import Entry, Facet
+from gistrank.search.metadata import text_code
+from gistrank.search.results import FacetValue
+from gistrank.search.retrieval import Found
+from gistrank.stores.details import prints_of
+from gistrank.stores.protocol import Filters, Generation
+
+if TYPE_CHECKING:
+    from gistrank.vocabulary.view import Tag, Vocabulary
+
+MOST_SUSPECTS = 200  # that are read, to see how they fold
+MOST_BANDS = 5000  # shared among the matches; with more, only the suspects that were read are counted
+KEYS_TRIED, VALUES_TRIED = 30, 30
+_NO_FACETS = {*FIELD_NAMES["url"], *FIELD_NAMES["published"], "format", "version"}
+
+
+def facet_keys(generation: Generation, filters: Filters) -> list[str]:
+    """The keys whose few commonest values divide most of their documents into groups; the commonest first."""
+    keys = []
+    for key, documents in generation.facet("key", filters=filters, min_count=4, limit=KEYS_TRIED).items():
+        if key not in _NO_FACETS:
+            shared = generation.facet(
+                "meta", filters=filters, prefixes=[f"{key}="], min_count=2, limit=VALUES_TRIED
+            )
+            values = [keyword.removeprefix(f"{key}=") for keyword in shared]
+            names = [value for value in values if value[:1].isalpha() and "://" not in value]
+            if len(names) > 1 and 2 * len(names) > len(values) and 2 * sum(shared.values()) >= documents:
+                keys.append(key)
+    return keys
+
+
+class Facets:
+    """The store counts documents, where a total counts a hit and its copies once. So the suspects, which are
+    the matches that share a band with another, are read and folded here as they would be there."""
+
+    def __init__(self, generation: Generation, filters: Filters, found: Found) -> None:
+        self._generation, self._filters, self._found = generation, filters, found
+
+    def tags(self, vocabulary: "Vocabulary", limit: int) -> tuple["Tag", ...]:
+        tags = []
+        for tag in vocabulary.facets(self._found.matches, self._filters, limit):
+            count, exact = self._hits(tag.count, "tag", vocabulary.keys(tag.slug) if self._bands else ())
+            tags += [replace(tag, count=count, exact=exact)] if count else []
+        return tuple(sorted(tags, key=lambda tag: -tag.count))
+
+    def values(self, key: str, limit: int, vocabulary: "Vocabulary") -> tuple[FacetValue, ...]:
+        """Of a key that is filtered, only the values that the filter names: another would widen it."""
+        if key == "tags":
+            return tuple(FacetValue(tag.label, tag.count, tag.exact) for tag in self.tags(vocabulary, limit))
+        prefix, query, filters = f"{key}=", self._found.matches, self._filters
+        named = [
+            v for facet, group in filters.keywords if facet == "meta" for v in group if v.startswith(prefix)
+        ]
+        counts = self._generation.facet(
+            "meta",
+            query=query,
+            filters=filters,
+            prefixes=None if named else [prefix],
+            values=named or None,
+            limit=limit,
+        )
+        starts = [text_code(key, keyword.removeprefix(prefix)) + "\t" for keyword in counts]
+        written = (
+            self._generation.facet("order", query=query, filters=filters, prefixes=starts) if counts else {}
+        )
+        labels = {
+            label.casefold(): label for label in (value.split("\t", 2)[2] for value in reversed(written))
+        }
+        values = []
+        for keyword, documents in counts.items():
+            value, (count, exact) = keyword.removeprefix(prefix), self._hits(documents, "meta", {keyword})
+            values += [FacetValue(labels.get(value, value), count, exact)] if count else []
+        return tuple(sorted(values, key=lambda value: -value.count))
+
+    def _hits(self, documents: int, facet: Facet, values: Collection[str]) -> tuple[int, bool]:
+        """The hits that so many matches with one of the values make, and whether that is exact."""
+        found = self._found
+        if not self._bands:
+            return documents, not found.cut
+        suspects, copies, all_read = self._suspects
+        rows = [
+            row
+            for row, entry in enumerate(suspects)
+            if any(v in values for v in entry.keywords.get(facet, ()))
+        ]
+        hits = len(copies.groups(rows))
+        if not all_read:
+            others = replace(
+                self._filters.having(facet, values), without=(*self._filters.without, ("band", self._bands))
+            )
+            known = len(self._bands) < MOST_BANDS
+            return hits + (self._generation.match(found.matches, others, 0).total if known else 0), False
+        # Identical texts fold at any depth, and near copies only if the narrower pool takes them too.
+        texts = {prints_of(suspects[row])[0] for row in rows}
+        certain = hits == len(texts) or all(suspects[row].write.id in found.pool for row in rows)
+        return documents - len(rows) + hits, certain and not found.cut
+
+    @cached_property
+    def _bands(self) -> frozenset[str]:
+        if not self._found.folds:
+            return frozenset()
+        query, filters = self._found.matches, self._filters
+        return frozenset(
+            self._generation.facet("band", query=query, filters=filters, min_count=2, limit=MOST_BANDS)
+        )
+
+    @cached_property
+    def _suspects(self) -> tuple[list[Entry], Copies, bool]:
+        """By id, as a pool is folded; and whether they are all."""
+        found = self._generation.match(
+            self._found.matches, self._filters.having("band", self._bands), MOST_SUSPECTS
+        )
+        entries = [entry for _, entry in sorted(self._generation.get(found.ids).items()) if entry.enrichment]
+        tokens = [entry.enrichment.tokens for entry in entries if entry.enrichment]
+        return entries, Copies(tokens, list(map(prints_of, entries))), found.total == len(found.ids)
