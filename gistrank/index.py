@@ -3,21 +3,25 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from gistrank.configuration import Configuration
 from gistrank.documents import check_id, exported
 from gistrank.encoders.loading import load_encoder
 from gistrank.errors import GistrankError, InputError
-from gistrank.ingest import backup, rebuilding
+from gistrank.ingest import backup, rebuilding, removal
 from gistrank.ingest.accepting import AboveStored, Accepted, Input, accept_all, accept_delete, as_document
 from gistrank.ingest.batching import side_by_side
 from gistrank.ingest.pipeline import Enricher
 from gistrank.ingest.report import Progress, Report
+from gistrank.ingest.sync import Plan, SyncReport, planned
+from gistrank.ingest.sync_files import SyncOptions
 from gistrank.ingest.writer import Writer
 from gistrank.records import Entry, Json, Outcome, PortalTag, Write
 from gistrank.search.filing import filed
+from gistrank.search.filters import Conditions
 from gistrank.search.results import Page
 from gistrank.search.searcher import Searcher
 from gistrank.stores.protocol import NO_FILTERS, Generation, Store
@@ -27,6 +31,7 @@ from gistrank.vocabulary.report import Progress as Stages
 
 log = logging.getLogger(__name__)
 
+Tally = TypeVar("Tally", Report, SyncReport)
 # Gives a function's result for each batch, in order, wherever it runs them.
 Spread = Callable[[Callable[[list[Write]], list[Outcome]], list[list[Write]]], Iterable[list[Outcome]]]
 
@@ -115,11 +120,45 @@ class Index:
         """
         return self._learned(self.writer.stream(accept_all(documents, self.settings), progress), learning)
 
-    def delete(self, *ids: str | int, version: int | None = None) -> Report:
-        """Delete documents. An unknown id is no error: its delete may have overtaken its write."""
+    def sync(
+        self,
+        *paths: str | os.PathLike[str],
+        dry_run: bool = False,
+        progress: Progress | None = None,
+        **options: Any,
+    ) -> SyncReport:
+        """Make a source's documents what its files hold. `options` are the fields of `SyncOptions`."""
+        with self.plan_sync(*paths, **options) as plan:
+            plan.check()
+            return plan.report() if dry_run else self.apply_sync(plan, progress)
+
+    def plan_sync(self, *paths: str | os.PathLike[str], **options: Any) -> AbstractContextManager[Plan]:
+        return planned(self.writer, paths, SyncOptions(**options))
+
+    def apply_sync(self, plan: Plan, progress: Progress | None = None) -> SyncReport:
+        return self._learned(plan.apply(partial(self.writer.stream, progress=progress)))
+
+    def delete(
+        self, *ids: str | int, version: int | None = None, filters: Conditions | None = None
+    ) -> Report:
+        """Delete documents by id, or all that pass `filters`.
+
+        An unknown id is no error: its delete may have overtaken its write.
+        """
         self.writer.live()
-        writes = [accept_delete(id_, version, self.settings) for id_ in ids]
-        return self._learned(self.writer.stream(Accepted(write.id, write) for write in writes))
+        return self._learned(self.writer.stream(self.deletes(*ids, version=version, filters=filters)))
+
+    def deletes(
+        self, *ids: str | int, version: int | None = None, filters: Conditions | None = None
+    ) -> list[Accepted]:
+        """What `delete` would write."""
+        if filters is None:
+            writes = [accept_delete(id_, version, self.settings) for id_ in ids]
+            return [Accepted(write.id, write) for write in writes]
+        if ids or version is not None:
+            raise InputError("a delete by filter takes no ids and no version")
+        found = removal.matching(self.writer, self.searcher.request("", filters=filters).filters)
+        return list(removal.deletes(self.writer, found))
 
     def apply(self, writes: Sequence[Write], spread: Spread = map, ways: int = 1) -> list[Outcome]:
         """Apply accepted writes, in batches of which `spread` runs so many `ways` side by side, and say
@@ -224,7 +263,7 @@ class Index:
         self.vocabulary.retag_stragglers()  # the backup may have been made while a new model took over
         return documents
 
-    def _learned(self, report: Report, progress: Stages | None = None) -> Report:
+    def _learned(self, report: Tally, progress: Stages | None = None) -> Tally:
         """The writes are stored whatever happens here, so a failure must not hide their report."""
         try:
             learned = self.vocabulary.learn_if_due(progress)

@@ -22,6 +22,7 @@ for name in (
     "demo",
     "tags",
     "documents",
+    "sync",
     "search",
     "compare",
     "vocabulary",

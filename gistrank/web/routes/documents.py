@@ -1,5 +1,6 @@
 """Writing, reading and deleting documents."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Annotated, Any
@@ -25,8 +26,11 @@ _DOCUMENT = path_of("/documents", "id", "related", "enrichment")
 _QUEUED: dict[int | str, Json] = {202: {"model": schemas.Job, "description": "Queued, under `--queue`."}}
 _ONE = schemas.Document.model_json_schema()
 _MANY = {
-    "application/json": {"schema": {"anyOf": [_ONE, {"type": "array", "items": {}}]}},
-    "application/x-ndjson": {"schema": {"type": "string"}},
+    "application/json": {
+        "schema": {"anyOf": [_ONE, {"type": "array", "items": {}}]},
+        "example": _ONE["examples"][0],
+    },
+    "application/x-ndjson": {"schema": {"type": "string"}, "example": json.dumps(_ONE["examples"][0])},
 }
 
 

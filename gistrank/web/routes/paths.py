@@ -6,8 +6,8 @@ from urllib.parse import quote, unquote
 from fastapi import Path
 from starlette.convertors import Convertor, register_url_convertor
 
-Id = Annotated[str, Path(description="May hold slashes.", examples=["a-17"])]
-Slug = Annotated[str, Path(description="A slug, a label or an alias.", examples=["heat-pump"])]
+Id = Annotated[str, Path(description="May hold slashes.", examples=["jaguar-range"])]
+Slug = Annotated[str, Path(description="A slug, a label or an alias.", examples=["big-cats"])]
 
 
 class _Quoted(Convertor[str]):

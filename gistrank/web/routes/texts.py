@@ -21,14 +21,19 @@ from gistrank.web.service import TheService
 router = APIRouter(tags=["Texts"])
 
 _BATCH = 16  # documents that one process enriches at a time
+_TEXT: Json = {"text": "Heat pumps save money. A heat pump is quiet.", "top": 5}
+_HITS: Json = {
+    "query": "jaguar",
+    "hits": [{"id": "a", "text": "Jaguars hunt at night."}, {"id": "b", "text": "Jaguar makes cars."}],
+}
 
 
 class Text(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
+    model_config = ConfigDict(strict=True, extra="forbid", json_schema_extra={"examples": [_TEXT]})
 
-    text: str = Field(examples=["Heat pumps save money. A heat pump is quiet."])
+    text: str
     title: str | None = None
-    top: int | None = Field(None, ge=0, le=1000, examples=[10])
+    top: int | None = Field(None, ge=0, le=1000)
     diversity: float | None = Field(None, ge=0, le=1)
     method: Method | None = None
     lang: str | None = None
@@ -53,12 +58,11 @@ class Vector(BaseModel):
 
 
 class Hits(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
+    model_config = ConfigDict(strict=True, extra="forbid", json_schema_extra={"examples": [_HITS]})
 
     query: str
     hits: list[Json] = Field(
-        description="Each with a `text`, and optionally `id`, `title`, `score` and `vector`.",
-        examples=[[{"id": "a", "text": "Jaguars hunt at night."}, {"id": "b", "text": "Jaguar makes cars."}]],
+        description="Each with a `text`, and optionally `id`, `title`, `score` and `vector`."
     )
     diversity: float | None = Field(None, ge=0, le=1)
     top: int = Field(10, ge=0, le=1_000_000)
