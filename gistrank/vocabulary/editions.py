@@ -17,7 +17,7 @@ from gistrank.vocabulary.subjects import Subjects
 if TYPE_CHECKING:
     from gistrank.vocabulary.house import House
 
-MODEL_VERSION = 1  # raise it with any change to the arrays or their meaning, so that indexes learn again
+MODEL_VERSION = 2  # raise it with any change to the arrays or their meaning, so that indexes learn again
 
 
 class Basis(NamedTuple):
@@ -85,7 +85,7 @@ def pack(model: TagModel, basis: Basis) -> bytes:
     large = {"directions": subjects.directions}
     if house := model.house:
         reader, examples = house.reader, house.examples
-        header |= {"terms": reader.terms.terms, "threshold": house.threshold}
+        header |= {"terms": reader.terms.terms, "f1": house.f1}
         arrays |= {"idf": reader.terms.idf, "named": examples.named, "weights": house.weights}
         large |= {"name_vectors": reader.name_vectors, "vectors": examples.vectors, "dual": examples.dual}
         for name, rows in (
@@ -116,4 +116,4 @@ def _house(header: Json, arrays: dict[str, Any]) -> "House":
     reader = Reader(terms, sparse("name_rows", width), arrays["name_vectors"])
     labels = sparse("labels", dual.shape[1])
     examples = Examples(sparse("rows", width), arrays["vectors"], labels, dual, arrays["named"])
-    return House(reader, examples, arrays["weights"], header["threshold"])
+    return House(reader, examples, arrays["weights"], header["f1"])

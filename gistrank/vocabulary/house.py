@@ -19,19 +19,20 @@ from gistrank.vocabulary.articles import Article
 from gistrank.vocabulary.subjects import Evidence, Subjects
 from gistrank.vocabulary.terms import Terms
 
-MEANING = 0.3  # the vectors' share of the likeness
+MEANING = 0.2  # the vectors' share of the likeness
 NEIGHBOURS = 15
 
-# Each signal's weight before a portal's own examples speak: fitted to the training parts of three portals.
+# Each signal's weight before a portal's own examples speak: about what 18F's and Digital.gov's give.
 PRIOR = {
     "bias": -4.0,
-    "ridge": 3.0,
-    "lead": 1.2,
-    "vote": 1.8,
-    "likeness": 5.0,
-    "examples": 0.1,
-    "about": 0.15,
-    "words": 4.0,
+    "ridge": 3.6,
+    "lead": 1.6,
+    "vote": 1.6,
+    "likeness": 4.0,
+    "examples": 0.2,
+    "about": 0.2,
+    "title": 0.6,
+    "words": 2.7,
     "passage": 2.0,
     "unnamed": 0.7,
 }
@@ -44,6 +45,7 @@ class Reading(NamedTuple):
     vectors: Vectors
     named: Vectors  # these and the rest have one column a tag
     about: Vectors
+    title: Vectors
     words: Vectors
     passage: Vectors
 
@@ -67,9 +69,15 @@ class Reader:
             subjects.centred(articles),
             np.sign(evidence.counts[:, :tags]),
             evidence.about[:, :tags].copy(),
+            evidence.title[:, :tags].copy(),
             np.sqrt((rows @ self.name_rows.T).toarray()),
             np.array(passage),
         )
+
+
+def kernel(likeness: Vectors) -> Vectors:
+    """The square lets pairs of words count, and not only each word."""
+    return likeness + likeness * likeness
 
 
 @dataclass(frozen=True)
@@ -89,7 +97,7 @@ class Examples:
     def signals(self, reading: Reading) -> Vectors:
         """By document, tag and name in `PRIOR`."""
         alike, counts = self.likeness(reading), self.counts
-        ridge = alike @ self.dual
+        ridge = kernel(alike) @ self.dual
         nearest = np.argpartition(alike, -min(NEIGHBOURS, alike.shape[1]))[:, -NEIGHBOURS:]
         votes = np.maximum(np.take_along_axis(alike, nearest, axis=1), 0) ** 2
         votes /= votes.sum(axis=1, keepdims=True) + 0.01  # distant neighbours say little
@@ -104,6 +112,7 @@ class Examples:
             "likeness": alike @ self.labels / (counts + 1),
             "examples": np.log1p(counts),
             "about": reading.about,
+            "title": reading.title,
             "words": reading.words,
             "passage": reading.passage,
             "unnamed": (1 - reading.named) * np.log((counts - self.named + 1) / (counts + 2)),
@@ -119,13 +128,28 @@ class Examples:
         return self.rows.T.tocsr()
 
 
+def least_chance(f1: float) -> float:
+    """For calibrated chances, the best threshold is half of the best F1 (Lipton, Elkan and Naryanaswamy,
+    2014). That varies less than the point where a curve happens to peak."""
+    return max(f1 / 2, 0.2)
+
+
 @dataclass(frozen=True)
 class House:
     reader: Reader
     examples: Examples
     weights: Vectors
-    threshold: float
+    f1: float  # of its forecasts
+
+    @property
+    def threshold(self) -> float:
+        return least_chance(self.f1) * self._ceiling
+
+    @property
+    def _ceiling(self) -> float:
+        """Editors who are hard to foretell also change their habits, so no confidence is whole."""
+        return 1 - (1 - self.f1) / 3
 
     def confidences(self, articles: Sequence[Article], subjects: Subjects, evidence: Evidence) -> Vectors:
         signals = self.examples.signals(self.reader.read(articles, subjects, evidence))
-        return np.asarray(expit(signals @ self.weights))
+        return np.asarray(self._ceiling * expit(signals @ self.weights))

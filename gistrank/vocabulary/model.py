@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 MAX_LEARNED = 8
 MAX_DISCOVERED = 6
-BY_NAME = 0.2  # the confidence that a house tag with no examples needs
+BY_NAME = 0.12  # the confidence that a house tag with no examples needs
 FITNESS = 0.5  # its weight beside how much the document is about the tag
 LEAST_SCORE = -2.0
 
@@ -65,7 +65,12 @@ class TagModel:
             taught = self.house.confidences(articles, self.subjects, evidence)
             confidences[:, : taught.shape[1]], least[: taught.shape[1]] = taught, self.house.threshold
         for row in confidences:
-            best = sorted(np.flatnonzero(row >= least).tolist(), key=lambda at: -row[at])[:MAX_LEARNED]
+            # Editors give every document some tag, so its likeliest needs only half the confidence.
+            first = self.house is not None and row.max() >= self.house.threshold / 2
+            best = sorted(
+                np.flatnonzero((row >= least) | (first & (row == row.max()))).tolist(),
+                key=lambda at: -row[at],
+            )[:MAX_LEARNED]
             yield [Tagging(names[at], float(row[at]), "learned") for at in best]
 
     def _discovered(self, article: Article, evidence: Evidence) -> list[Tagging]:

@@ -13,6 +13,7 @@ class TagScore:
     """How a house tag did on the newest tagged documents, when only the older ones were learned from."""
 
     label: str
+    slug: str
     examples: int
     true: int  # tested documents that editors gave it to
     given: int  # that the model gave it to
@@ -27,7 +28,7 @@ class TagScore:
         return round(self.right / self.true, 3) if self.true else None
 
     def to_json(self) -> Json:
-        names = ("label", "examples", "true", "given", "right", "precision", "recall")
+        names = ("label", "slug", "examples", "true", "given", "right", "precision", "recall")
         return {name: getattr(self, name) for name in names}
 
 
@@ -45,7 +46,7 @@ class Learned:
     @property
     def overall(self) -> TagScore:
         sums = (sum(getattr(score, name) for score in self.scores) for name in ("true", "given", "right"))
-        return TagScore("all", self.examples, *sums)
+        return TagScore("all", "", self.examples, *sums)
 
     def to_json(self) -> Json:
         names = ("model", "documents", "examples", "house", "discovered", "tested")

@@ -1,7 +1,7 @@
 """Fitting the house tags to editors' examples, and testing them on the newest.
 
-Portals drift, so the weights and the threshold are fitted to forecasts: the older examples alone, up to each
-of several cuts, predict the next. One Cholesky factor serves all cuts, as its leading block is theirs.
+Portals drift, so the weights and the threshold are fitted to forecasts across time. At each of several cuts,
+the older examples alone foretell the newer, and the newer the known.
 """
 
 from collections.abc import Sequence
@@ -16,17 +16,16 @@ from scipy.special import expit
 from gistrank.records import Vectors
 from gistrank.text.analysis import analyze, is_stop_term
 from gistrank.vocabulary.articles import BATCH, Article, batches
-from gistrank.vocabulary.house import PRIOR, Examples, House, Reader, Reading
+from gistrank.vocabulary.house import PRIOR, Examples, House, Reader, Reading, kernel, least_chance
 from gistrank.vocabulary.report import TagScore
 from gistrank.vocabulary.subjects import Subjects
 from gistrank.vocabulary.terms import Terms
 
-RIDGE = 1.0
-CUTS = (0.3, 0.45, 0.6, 0.75, 0.9)  # shares of the examples; each forecasts a third as many again
-TESTED = 0.75  # the cut whose forecasts are reported
+RIDGE = 0.7
+CUTS = (0.25, 0.5, 0.75)  # shares of the examples; the forecasts after the last are reported
 FORECASTS = 1000  # at most, for each cut
 SHORTLIST = 40  # of a forecast's tags, the likeliest; the others teach nothing
-PRIOR_STRENGTH = 30.0  # in units of each signal's spread
+PRIOR_STRENGTH = 100.0  # in units of each signal's spread
 _PRIOR = np.array(list(PRIOR.values()), np.float32)
 
 
@@ -60,73 +59,70 @@ def teach(
         *(reader.read(b, subjects, subjects.evidence(b)) for b in batches(articles)), strict=True
     )
     reading = Reading(vstack(rows, "csr"), *map(np.concatenate, others))
-    factor = _factor(reading)
+    matrix = _kernel_matrix(reading)
 
-    def first(count: int, targets: Vectors = labels) -> Examples:
-        dual = cho_solve((factor[:count, :count], True), targets[:count], check_finite=False)
-        named = (labels[:count] * reading.named[:count]).sum(axis=0)
-        return Examples(reading.rows[:count], reading.vectors[:count], csr_array(labels[:count]), dual, named)
+    def learned(span: slice, targets: Vectors = labels, *, last: bool = False) -> Examples:
+        """The `last` to use the matrix overwrites it, and so spares a copy."""
+        factor = cho_factor(matrix[span, span].T, overwrite_a=last, check_finite=False)
+        dual = cho_solve(factor, targets[span], check_finite=False)
+        named = (labels[span] * reading.named[span]).sum(axis=0)
+        return Examples(reading.rows[span], reading.vectors[span], csr_array(labels[span]), dual, named)
 
-    spans = {cut: _span(cut, whole) for cut in CUTS}
-    forecasts = {cut: _forecast(first(int(cut * whole)), reading, labels, spans[cut]) for cut in CUTS}
-    pooled = Forecasts(*map(np.concatenate, zip(*forecasts.values(), strict=True)))
-    weights, threshold = _fit(pooled)
+    cuts = [int(share * whole) for share in CUTS]
+    onward = [_forecast(learned(slice(cut)), reading, labels, _spread(cut, whole)) for cut in cuts]
+    back = [_forecast(learned(slice(cut, whole)), reading, labels, _spread(0, cut)) for cut in cuts]
+    weights, f1 = _fit(_joined(onward + back))
 
     # The test is of weights that have not seen its answers.
-    tested = spans[TESTED]
-    blind, cutoff = _fit(Forecasts._make(values[pooled.documents < tested[0]] for values in pooled))
-    test = forecasts[TESTED]
-    shown = expit(test.signals @ blind) >= cutoff
+    tested, test, earlier = _spread(cuts[-1], whole), onward[-1], _joined(onward[:-1])
+    blind, blind_f1 = _fit(Forecasts._make(values[earlier.documents < cuts[-1]] for values in earlier))
+    shown = expit(test.signals @ blind) >= least_chance(blind_f1)
     given, right = (np.bincount(test.tags, counted, len(names)) for counted in (shown, shown * test.right))
     counts = zip(names, labels.sum(axis=0), labels[tested].sum(axis=0), given, right, strict=True)
-    scores = [TagScore(name.label, *map(int, numbers)) for name, *numbers in counts]
+    scores = [TagScore(name.label, name.slug, *map(int, numbers)) for name, *numbers in counts]
 
     # A correction settles one tag. For its document's other tags the target is what is expected anyway.
     targets = labels.copy()
     if whole < len(articles):
-        older = first(whole)
-        for rows in batches(range(whole, len(articles))):
-            targets[rows] = older.likeness(reading.part(rows)) @ older.dual
+        targets[whole:] = matrix[whole:, :whole] @ learned(slice(whole)).dual
         for row in range(whole, len(articles)):
             settled = [places[name.key] for name in articles[row].settled if name.key in places]
             targets[row, settled] = labels[row, settled]
-    return House(reader, first(len(articles), targets), weights, threshold), len(tested), scores
+    return House(reader, learned(slice(None), targets, last=True), weights, f1), len(tested), scores
 
 
-def _factor(reading: Reading) -> Vectors:
+def _kernel_matrix(reading: Reading) -> Vectors:
     count = len(reading.vectors)
     nothing = np.empty(0, np.float32)
     everyone = Examples(reading.rows, reading.vectors, csr_array((0, 0)), nothing, nothing)
-    kernel = np.empty((count, count), np.float32)
+    matrix = np.empty((count, count), np.float32)
     for start in range(0, count, BATCH):
-        kernel[start : start + BATCH] = everyone.likeness(reading.part(slice(start, start + BATCH)))
-    kernel.flat[:: count + 1] += RIDGE
-    factor: Vectors = cho_factor(kernel.T, lower=True, overwrite_a=True, check_finite=False)[0]
-    return factor
+        matrix[start : start + BATCH] = kernel(everyone.likeness(reading.part(slice(start, start + BATCH))))
+    matrix.flat[:: count + 1] += RIDGE
+    return matrix
 
 
-def _span(cut: float, whole: int) -> list[int]:
-    later = range(int(cut * whole), min(whole, round(cut * whole * 4 / 3)))
-    return list(later[:: 1 + len(later) // FORECASTS])
+def _spread(start: int, end: int) -> list[int]:
+    return list(range(start, end, 1 + (end - start) // FORECASTS))
 
 
-def _forecast(older: Examples, reading: Reading, labels: Vectors, span: list[int]) -> Forecasts:
-    parts: list[tuple[Any, ...]] = []
-    for rows in batches(span):
-        signals = older.signals(reading.part(rows))
-        scores = np.where(older.counts > 0, signals @ _PRIOR, -np.inf)
-        row, tag = np.nonzero((np.argsort(np.argsort(-scores)) < SHORTLIST) & (older.counts > 0))
-        documents = np.array(rows)[row]
-        parts.append((signals[row, tag], labels[documents, tag], documents, tag))
+def _joined(parts: Sequence[Sequence[Any]]) -> Forecasts:
     return Forecasts(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _fit(forecasts: Forecasts) -> tuple[Vectors, float]:
-    """Logistic regression by Newton's method, drawn towards `PRIOR`; and the threshold for the best F1.
+def _forecast(known: Examples, reading: Reading, labels: Vectors, span: list[int]) -> Forecasts:
+    parts: list[tuple[Any, ...]] = []
+    for rows in batches(span):
+        signals = known.signals(reading.part(rows))
+        scores = np.where(known.counts > 0, signals @ _PRIOR, -np.inf)
+        row, tag = np.nonzero((np.argsort(np.argsort(-scores)) < SHORTLIST) & (known.counts > 0))
+        documents = np.array(rows)[row]
+        parts.append((signals[row, tag], labels[documents, tag], documents, tag))
+    return _joined(parts)
 
-    For calibrated confidences that is half of the best F1 (Lipton, Elkan and Naryanaswamy, 2014), which
-    varies less than the point where a curve happens to peak.
-    """
+
+def _fit(forecasts: Forecasts) -> tuple[Vectors, float]:
+    """Logistic regression by Newton's method, drawn towards `PRIOR`; and the best F1 that it reaches."""
     signals, right = forecasts.signals.astype(float), forecasts.right
     pull = PRIOR_STRENGTH * signals.var(axis=0) + 1
     weights = _PRIOR.astype(float)
@@ -137,4 +133,4 @@ def _fit(forecasts: Forecasts) -> tuple[Vectors, float]:
         weights -= step / max(1, np.abs(signals @ step).max() / 3)  # a long step may overshoot
     found = np.cumsum(right[np.argsort(-signals @ weights)])
     best = (2 * found / (np.arange(1, len(found) + 1) + right.sum())).max()
-    return weights.astype(np.float32), max(float(best) / 2, 0.2)
+    return weights.astype(np.float32), float(best)
