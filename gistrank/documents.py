@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
@@ -34,9 +34,6 @@ FORMATS = {
     "md": "markdown",
 }
 MAX_VERSION = 2**63 - 1
-MAX_FILTER_VALUE = 1000  # longer metadata is kept, but is no filter value
-MAX_FILTER_KEY = 128
-_SHORTEST_VECTOR = 32  # numbers; whole ones from 0 up may be the ids of groups, and stay filterable
 # The lists that an export adds, and the keys of their items.
 _EXPORTED = {
     "keyphrases": {"text", "relevance", "aliases"},
@@ -151,38 +148,6 @@ def parse(source: Json) -> Document:
         version=check_version(values["version"]) if "version" in values else None,
         metadata={name: value for name, value in source.items() if name not in taken},
     )
-
-
-def filter_value(key: str, value: object) -> str:
-    """`key=value` as it is indexed and looked up. Letter case is ignored, and 100.0 is 100."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return f"{key.strip()}={(value if isinstance(value, str) else json.dumps(value)).strip()}".casefold()
-
-
-def is_filterable(prefix: str, key: str, value: object) -> bool:
-    """Not under a long path, which each value would repeat, and not a vector. Both are kept all the same."""
-    if len(prefix) + len(key) > MAX_FILTER_KEY:
-        return False
-    if not isinstance(value, list) or len(value) < _SHORTEST_VECTOR:
-        return True
-    return not (
-        all(isinstance(item, int | float) for item in value) and any(item % 1 or item < 0 for item in value)
-    )
-
-
-def filter_values(metadata: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
-    """Every value of the metadata under its dotted path; a list gives each of its items."""
-    for key, value in metadata.items():
-        if not is_filterable(prefix, key, value):
-            continue
-        if isinstance(value, Mapping):
-            yield from filter_values(value, f"{prefix}{key}.")
-        elif isinstance(value, list):
-            for item in value:
-                yield from filter_values({key: item}, prefix)
-        elif len(pair := filter_value(prefix + key, value)) <= MAX_FILTER_VALUE:
-            yield pair
 
 
 def exported(source: Json, keyphrases: list[Json], portal_tags: list[Json] | None = None) -> Json:

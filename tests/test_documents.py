@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gistrank.documents import Document, check_source, exported, filter_values, parse
+from gistrank.documents import Document, check_source, exported, parse
 from gistrank.errors import InputError
 from gistrank.settings import Settings
 
@@ -25,12 +25,7 @@ def test_usual_names_are_recognised_in_any_case():
 def test_a_usual_name_with_another_meaning_is_metadata():
     found = document(text="Ebb.", published=True, date="soon", link={"href": "/a"}, format="video")
     assert (found.published, found.url, found.format) == (None, None, None)
-    assert set(filter_values(found.metadata)) == {
-        "published=true",
-        "date=soon",
-        "link.href=/a",
-        "format=video",
-    }
+    assert found.metadata == {"published": True, "date": "soon", "link": {"href": "/a"}, "format": "video"}
 
 
 @pytest.mark.parametrize(
@@ -106,9 +101,3 @@ def test_an_export_reads_back_with_the_documents_own_keys_and_without_ours(own, 
     source = {"id": "a", "text": "Tide."} | own
     assert check_source(source, Settings()) == source
     assert check_source(exported(source, found, tags), Settings()) == source
-
-
-def test_vectors_and_values_under_a_long_key_are_kept_but_are_no_filter_values():
-    metadata = {"embedding": [0.25, 1] * 768, "k" * 900: list(range(1000)), "groups": list(range(100))}
-    assert parse({"text": ""} | metadata).metadata == metadata
-    assert list(filter_values(metadata)) == [f"groups={number}" for number in range(100)]

@@ -27,7 +27,7 @@ def rejoin(text: str, aside: list[str]) -> str:
 
     The text's own spelling elsewhere decides. Where it gives no proof, the other reading is added to `aside`.
     """
-    if "-\n" not in text and "- \n" not in text and "‐\n" not in text:
+    if ("-\n" not in text and "- \n" not in text and "‐\n" not in text) or not _BREAK.search(text):
         return text
     words = set(_WORD.findall(re.sub(r"\b\w++[-‐] ?\n *\w+", " ", text).lower()))
 

@@ -15,7 +15,11 @@ from gistrank.readers.source import Source
 from gistrank.records import Json
 
 _ONE_AT_A_TIME = threading.Lock()  # PDFium must never be called from two threads at once
-_NO_TITLE = re.compile(r"untitled.*|anonymous|\(?unspecified\)?|.*\.\w{2,4}|microsoft \w+ - .*|\W*", re.I)
+_NO_TITLE = re.compile(
+    r"\W*|\(?(?:untitled.*|anonymous|unspecified|unknown)\)?|microsoft \w+ - .*"
+    r"|.*\.(?:pdf|docx?|pptx?|xlsx?|odt|rtf|indd|qxd|dvi|tex|txt|html?)",
+    re.I,
+)
 _DATE = re.compile(r"(?:D:)?((?:19|20)\d\d)(\d\d)(\d\d)")
 _UNMAPPED = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd\ue000-\uf8ff]")
 _ITEM = re.compile(r"[•▪●◦\uf0b7]|\d+(?:\.\d+)+\.? [A-Z][a-z]")  # of a list, or a numbered heading

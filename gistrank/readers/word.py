@@ -16,7 +16,7 @@ from gistrank.records import Json
 
 _MARKUP_PER_TEXT = 5  # how many times the limit on a document its XML may have
 _STYLES = "p[style-name='Title'] => h1:fresh\np[style-name='Caption'] => figcaption:fresh"
-_PROPERTIES = {"title": "title", "author": "creator", "description": "description", "date": "created"}
+_PROPERTIES = {"title": "title", "author": "creator", "date": "modified"}  # `created` may be its template's
 _MEDIA = re.compile(r"/(?:media|embeddings|fonts)/|thumbnail")
 
 
@@ -36,13 +36,16 @@ def read_word(source: Source) -> Json:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             _check(archive, source)
             properties = _properties(archive)
-        markup = mammoth.convert_to_html(
+        converted = mammoth.convert_to_html(
             io.BytesIO(data), style_map=_STYLES, convert_image=no_picture, include_embedded_style_map=False
-        ).value
+        )
     except InputError:
         raise
     except Exception as error:  # mammoth has no errors of its own
         raise InputError(f"is damaged, or no Word file: {error!s:.200}") from None
+    markup = converted.value
+    if any("altChunk" in message.message for message in converted.messages):
+        raise InputError("holds text that is only attached to it; open it in Word and save it again")
     if pictures and not re.sub(r"<[^<>]*>|\s", "", markup):
         raise InputError("has pictures and no text, as a scan has; run it through OCR first")
     markup = re.sub(r'<a href="#(?:foot|end)note-ref-\d+">↑</a>', "", markup)

@@ -103,6 +103,7 @@ BAD = [
     ("a.docx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
     ("a.docx", docx(paragraph("Ebb"))[:-30], "damaged"),
     ("a.docx", docx("<w:p>"), "damaged"),
+    ("a.docx", docx("<w:altChunk/>"), "only attached"),
     ("a.docx", docx(" " * 100_000), "inflates"),
     ("a.docx", docx("", **{"word/media/a.png": bytes(3_000_000)}), "inflates"),
     ("a.docx", docx(paragraph("&x;"), ENTITY), "entities"),
