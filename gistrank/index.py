@@ -22,7 +22,7 @@ from gistrank.ingest.writer import Writer
 from gistrank.records import Entry, Json, Outcome, PortalTag, Write
 from gistrank.search.filing import filed
 from gistrank.search.filters import Conditions
-from gistrank.search.results import Page
+from gistrank.search.results import Completions, Page
 from gistrank.search.searcher import Searcher
 from gistrank.stores.protocol import NO_FILTERS, Generation, Store
 from gistrank.stores.retrying import outlasts_reindex
@@ -100,10 +100,10 @@ class Index:
 
     @property
     def searcher(self) -> Searcher:
-        generation, searcher = self.generation, self._searcher
-        if not searcher or searcher.generation is not generation:
-            encoder = partial(load_encoder, generation.record.model, self.settings.device)
-            searcher = self._searcher = Searcher(generation, encoder, self.vocabulary, self.settings)
+        generation, settings, searcher = self.generation, self.writer.recorded.in_force(), self._searcher
+        if not searcher or searcher.generation is not generation or searcher.settings is not settings:
+            encoder = partial(load_encoder, generation.record.model, settings.device)
+            searcher = self._searcher = Searcher(generation, encoder, self.vocabulary, settings)
         return searcher
 
     def settings_in_force(self) -> Configuration:
@@ -222,6 +222,11 @@ class Index:
     def related(self, id: str | int, top: int = 10, **options: Any) -> Page:
         """The documents most like this one."""
         return self.searcher.related(check_id(id, self.settings), top, **options)
+
+    @outlasts_reindex
+    def suggest(self, typed: str, top: int = 10, **narrowing: Any) -> Completions:
+        """Tags and titles for what is typed so far, within any `tags`, `filters`, `since` and `until`."""
+        return self.searcher.suggest(typed, top, **narrowing)
 
     @outlasts_reindex
     def searching(self, work: Callable[[Searcher], Json]) -> Json:

@@ -7,6 +7,7 @@ from datetime import date
 import pytest
 
 from gistrank import Document, Index
+from gistrank.encoders.onnx import OnnxEncoder
 from gistrank.errors import InputError, MismatchError, NotFoundError, StoreError
 from gistrank.ingest.pipeline import Enricher
 
@@ -177,3 +178,22 @@ def test_a_file_that_is_no_index_is_left_alone(tmp_path):
         with pytest.raises(StoreError, match=cause):
             Index(tmp_path / name).ingest([{"text": "tide"}])
         assert (tmp_path / name).read_bytes() == before
+
+
+def test_with_no_vectors_nothing_is_encoded_and_search_is_lexical_and_diversified(location, monkeypatch):
+    monkeypatch.setattr(OnnxEncoder, "_session", None)
+    cars = [
+        f"The Jaguar car has a new {part}, dealers said." for part in ("engine", "gearbox", "roof", "door")
+    ]
+    with Index(location, processors="keyphrases", keyphrase_method="fast") as index:
+        assert (
+            index.ingest([*cars, "A wild jaguar hunts caimans along the slow rivers of the south."]).indexed
+            == 5
+        )
+    with Index(location) as index:
+        assert all(document["keyphrases"] for document in index.export())
+        plain, diverse = (index.search("jaguar", diversity=d, top=2) for d in (0, 0.8))
+        assert ["caimans" in page.hits[1].snippet for page in (plain, diverse)] == [False, True]
+        assert diverse.notes == ()
+        with pytest.raises(InputError, match="vectors"):
+            index.search("jaguar", mode="semantic")

@@ -37,12 +37,17 @@ class Enricher:
     """
 
     def __init__(self, settings: Configuration, only: Step | None = None) -> None:
-        self.settings, self._only = settings, only
+        self.settings = settings
         names = settings.processors
-        if names.count("vectors") != 1 or set(BUILT_IN) & set(names[: names.index("vectors")]):
-            raise InputError("GISTRANK_PROCESSORS must name vectors once, before keyphrases and sentences")
+        ours = [name for name in names if name in BUILT_IN]
+        if len(set(ours)) < len(ours) or "vectors" in ours[1:]:
+            raise InputError("GISTRANK_PROCESSORS must name each step once, and vectors before the other two")
+        if "sentences" in ours and "vectors" not in ours:
+            raise InputError("GISTRANK_PROCESSORS: sentences are chosen by their vectors, so name both")
         self._plugins = {name: load_processor(name) for name in names if name not in BUILT_IN}
-        self._before, self._after = names[: names.index("vectors")], names[names.index("vectors") + 1 :]
+        self._encodes = only == "sentences" or (not only and "vectors" in ours)
+        start = names.index(ours[0]) if ours else len(names)
+        self._before, self._after = names[:start], tuple(name for name in names[start:] if name != "vectors")
         if only:
             kept = tuple(name for name in self._after if name == only or name in self._plugins)
             self._after = kept if only in kept else (only, *kept)
@@ -85,9 +90,10 @@ class Enricher:
     def _read(
         self, encoder: Encoder, started: list[tuple[Draft, Prose]]
     ) -> Sequence[Reading | Attention | None]:
-        if self._only != "keyphrases":
+        if self._encodes:
             return read(encoder, [prose for _, prose in started])
-        wanted = [needs_attention(draft.lang, encoder, self.settings) for draft, _ in started]
+        tags = "keyphrases" in self._after
+        wanted = [tags and needs_attention(draft.lang, encoder, self.settings) for draft, _ in started]
         found = iter(attend(encoder, [pair[1] for pair, one in zip(started, wanted, strict=True) if one]))
         return [next(found) if one else None for one in wanted]
 

@@ -20,13 +20,18 @@ class RecordedSettings:
         self._store, self._shelf, self._settings = store, store.shelf("settings"), settings
         # Recorded once. After that this process follows the record too, so two can never take turns.
         self.unrecorded = {name: value for name, value in settings.given().items() if name in _NAMES}
+        self._known: tuple[int, Configuration] | None = None
 
     def stored(self) -> Json:
         """The record; empty where there is none."""
         return dict(json.loads(self._shelf.read()[1] or "{}"))
 
     def in_force(self) -> Configuration:
-        return self._settings.updated(**self.stored() | self.unrecorded)
+        """Cheap: on a cluster, another process's change shows within two seconds."""
+        number, known = self._shelf.number(), self._known
+        if not known or known[0] != number:
+            known = self._known = (number, self._settings.updated(**self.stored() | self.unrecorded))
+        return known[1]
 
     def record(self, inherited: Json | None = None) -> Configuration:
         """Record what was given, and return the settings in force. A new record starts from `inherited`."""
@@ -41,7 +46,8 @@ class RecordedSettings:
             if self._shelf.publish(number + 1, json.dumps(new).encode()):
                 self._tell(old, new)
                 break
-        self.unrecorded = {}
+        if self.unrecorded:
+            self.unrecorded, self._known = {}, None
         return settings
 
     def _tell(self, old: Json, new: Json) -> None:

@@ -141,7 +141,7 @@ def test_a_processor_before_the_vectors_changes_what_is_read(monkeypatch):
 
 @pytest.mark.parametrize(
     ("order", "named"),
-    [("vectors,nope", "no processor 'nope'"), ("keyphrases,vectors", "before"), ("keyphrases", "vectors")],
+    [("vectors,nope", "no processor 'nope'"), ("keyphrases,vectors", "before"), ("sentences", "vectors")],
 )
 def test_a_wrong_list_of_processors_is_refused(order, named):
     with pytest.raises(InputError, match=named):

@@ -61,12 +61,18 @@ class Hits(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", json_schema_extra={"examples": [_HITS]})
 
     query: str
-    hits: list[Json] = Field(
-        description="Each with a `text`, and optionally `id`, `title`, `score` and `vector`."
+    hits: list[Json | str] = Field(
+        description="Each a text, or an object with a `text`, and optionally `id`, `title`, `score` and `vector`."
     )
     diversity: float | None = Field(None, ge=0, le=1)
     top: int = Field(10, ge=0, le=1_000_000)
-    scorer: str | None = Field(None, description="Score the hits anew.")
+    scorer: str | None = Field(
+        None, description="Score the hits anew: by a scorer's name, `semantic` or `hybrid`."
+    )
+    fields: dict[str, str] | None = Field(
+        None, description='The hits\' own keys, such as `{"text": "story"}`.'
+    )
+    query_vector: list[float] | None = Field(None, description="Of the model that made the hits' vectors.")
     diversifier: Literal["coverage", "textbook"] = "coverage"
     explain: bool = False
 
