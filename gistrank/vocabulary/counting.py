@@ -1,11 +1,11 @@
 """Counting the documents of merged tags, and choosing each tag's label."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from gistrank.records import Json
 from gistrank.stores.protocol import NO_FILTERS, Filters, TermQuery
-from gistrank.vocabulary.grouping import Grouping, having
+from gistrank.vocabulary.grouping import Grouping
 from gistrank.vocabulary.keywords import Name
 
 
@@ -17,9 +17,12 @@ class Tag:
     aliases: tuple[str, ...] = ()
     blocked: bool = False
     exact: bool = True  # False: the count is a lower bound
+    key: str = field(default="", repr=False, compare=False)  # of the name that heads it
 
     def to_json(self) -> Json:
-        return asdict(self) | {"aliases": list(self.aliases)}
+        return {name: value for name, value in asdict(self).items() if name != "key"} | {
+            "aliases": list(self.aliases)
+        }
 
 
 def count_tags(
@@ -55,7 +58,7 @@ def count_tags(
     for head, part in parts.items():
         least = 1 if head in rules.listed_heads else min_count
         if rules.shows(head) and sum(part) >= max(least, cut):
-            members = having(grouping.members(head), filters)
+            members = filters.having("tag", grouping.members(head))
             total = part[0] if len(part) == 1 else generation.match(query, members, 0).total
             if total >= least:
                 totals[head] = total
@@ -86,5 +89,5 @@ def name_tags(grouping: Grouping, counts: Mapping[str, int], filters: Filters = 
             other.casefold(): other for other in reversed(others) if other.casefold() != label.casefold()
         }
         slug = min(name.slug for name in names)
-        tags.append(Tag(slug, label, count, tuple(sorted(aliases.values())), head in rules.blocked))
+        tags.append(Tag(slug, label, count, tuple(sorted(aliases.values())), head in rules.blocked, key=head))
     return tags

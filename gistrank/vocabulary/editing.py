@@ -1,56 +1,52 @@
 """What editors do to the vocabulary. Each edit is one rule in the store's log."""
 
 import secrets
+import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from gistrank.dates import iso
-from gistrank.documents import Document, utf8
+from gistrank.documents import utf8
 from gistrank.errors import InputError, NotFoundError
-from gistrank.records import Enrichment, Entry, Json, PortalTag, Write
+from gistrank.records import Entry, Json, PortalTag
 from gistrank.stores.protocol import Generation, Store
 from gistrank.stores.retrying import outlasts_reindex
 from gistrank.text.languages import identify
 from gistrank.vocabulary.keywords import MAX_LABEL, Name
-from gistrank.vocabulary.learner import Learner
-from gistrank.vocabulary.report import Learned, Progress
+from gistrank.vocabulary.learning import LearningVocabulary
+from gistrank.vocabulary.listing import revision_of, why_unsplittable
 from gistrank.vocabulary.rules import in_force, plain_query
 from gistrank.vocabulary.settings import VocabularySettings
-from gistrank.vocabulary.view import Tag, Vocabulary
+from gistrank.vocabulary.view import Tag
 
 MAX_QUERY, MAX_PINNED, MAX_SETTLED = 200, 100, 100  # in one rule
 _TOLD = ("id", "at", "kind", "document", "query", "documents")
 
 
-class EditableVocabulary(Vocabulary):
+class ChangedError(InputError):
+    """A tag is no longer as its editor saw it."""
+
+
+class EditableVocabulary(LearningVocabulary):
     def __init__(self, store: Store, live: Callable[[], Generation], settings: VocabularySettings) -> None:
         super().__init__(store, live, settings)
-        self._learner = Learner(store, live, settings.device)
-        self._learns_by_itself = settings.learning == "auto"
+        self._editing = threading.RLock()
+        self._made: list[str] = []
 
-    def learn(self, progress: Progress | None = None) -> Learned:
-        """Learn the tag model now, and give all documents its tags. Searches and writes go on meanwhile."""
-        return self._learner.learn(progress or _quiet)
+    @contextmanager
+    def edit(self) -> Iterator[list[str]]:
+        """Keeps other threads' edits out, and gathers the ids of the rules that are made meanwhile."""
+        with self._editing:
+            self._made = []
+            yield self._made
 
-    def learn_if_due(self, progress: Progress | None = None) -> Learned | None:
-        """Learn if enough has changed, and retag documents that are out of date. Else it is cheap."""
-        learned = self._learner.learn_if_due(progress or _quiet) if self._learns_by_itself else None
-        self._learner.retag(progress or _quiet)
-        return learned
-
-    def is_learning_due(self) -> bool:
-        return self._learns_by_itself and self._learner.is_due()
-
-    def retag_stragglers(self) -> None:
-        """Mend the documents that a writer tagged with an older model, or before it knew of a rule."""
-        self._learner.retag(_quiet)
-
-    @outlasts_reindex
-    def classify(self, document: Document, enrichment: Enrichment) -> list[PortalTag]:
-        """The tags of a document that is not stored, the likeliest first. `enrichment` has its terms."""
-        draft = Entry(Write("", 0, False, {"tags": list(document.tags)}), enrichment)
-        [tagged] = self._learner.tagger.policy(self._live()).tagged([draft], suggesting=True)
-        return sorted(self.portal_tags(tagged), key=lambda tag: -tag.confidence)
+    def expect(self, name: str, revision: str | None) -> None:
+        """Raise unless the name leads to a tag with the revision that its editor saw, if one is given."""
+        if revision and revision != revision_of(self.grouping(), (tag := self.get(name)).key):
+            now = f"{tag.label!r}" + (f", also called {', '.join(tag.aliases):.200}" if tag.aliases else "")
+            now = "blocked" if tag.blocked else now
+            raise ChangedError(f"{name!r:.100} has changed since you opened it: it is now {now}")
 
     def assign(self, id: str | int, *names: str) -> list[PortalTag]:
         """Give one document these tags, which may be new. Returns all its tags."""
@@ -94,7 +90,7 @@ class EditableVocabulary(Vocabulary):
     def rename(self, name: str, label: str) -> Tag:
         """Give a tag a new label, and with it a new slug. The old ones still lead to it."""
         old, new, grouping = self._unblocked(name, known=True), self._new(label), self.grouping()
-        taken = new.key in grouping.rules.heads or grouping.forms([new.key])[new.key]
+        taken = new.key in grouping.rules.heads or grouping.generation.facet("tag", values=[new.key])
         if taken and grouping.head(new.key) != old.key:
             raise InputError(f"{label!r} is another tag; merge {old.label!r} into it instead")
         self._add("rename", [new, old])
@@ -105,18 +101,20 @@ class EditableVocabulary(Vocabulary):
         grouping = self.grouping()
         found = grouping.find(name) or self._unblocked(name, known=True)
         members = grouping.members(grouping.head(found.key))
-        tag = self.get(name)
-        if found.key in grouping.merged and name.strip().casefold() not in (tag.slug, tag.label.casefold()):
-            raise InputError(f"{name!r:.100} is a spelling of {tag.label!r}, and those cannot be split")
-        if len(members) == 1:
-            raise InputError(
-                f"{found.label!r} is not a merged tag, and the spellings of one name cannot be split"
-            )
+        if cause := why_unsplittable(grouping, self.get(name), name, found.key):
+            raise InputError(cause)
         acronyms = (
             (members - grouping.rules.heads.keys() - {found.key}) if found.key in grouping.merged else ()
         )
         self._add("split", [found, *(Name(key, key, key.upper()) for key in sorted(acronyms))])
         return self.get(name)
+
+    def keep_apart(self, name: str, other: str) -> None:
+        """Stop suggesting that these two be merged."""
+        names = [self._name(name, known=True), self._name(other, known=True)]
+        if names[0].key == names[1].key:
+            raise InputError(f"{name!r:.60} and {other!r:.60} are one tag")
+        self._add("distinct", names)
 
     def block(self, name: str) -> Tag:
         """Hide a tag everywhere, even one that no document has yet."""
@@ -177,12 +175,20 @@ class EditableVocabulary(Vocabulary):
 
     def _add(self, kind: str, names: Sequence[Name], **more: object) -> None:
         rule = {"id": secrets.token_hex(4), "at": iso(int(time.time())), "kind": kind, "names": names}
-        taught = self.grouping().rules.taught_list
-        self._store.add_rule(rule | more)
-        if self.grouping().rules.taught_list != taught:
+        with self._editing:
+            before = self.grouping().rules
+            self._store.add_rule(rule | more)
+            self._made.append(str(rule["id"]))
+            after = self.grouping().rules
+        if after.taught_list != before.taught_list:
             self.learn()
-        elif kind not in ("block", "pin", "unpin"):
+        elif after.list_edition != before.list_edition:
             self.retag_stragglers()
+        elif (after.edited, after.settled) != (
+            before.edited,
+            before.settled,
+        ) or after.members != before.members:
+            self._learner.follow_rules()
 
     def _settle(self, kind: str, id: str, names: Sequence[Name]) -> list[PortalTag]:
         if not 0 < len(names) <= MAX_SETTLED:
@@ -200,9 +206,8 @@ class EditableVocabulary(Vocabulary):
     def _most_used(self, head: Name) -> Name:
         """Of a tag's names, the one that most documents have: the model knows the tag by it."""
         grouping = self.grouping()
-        forms = grouping.forms(members := grouping.members(head.key))
-        key = max(sorted(members), key=lambda key: forms[key].total())
-        return forms[key].most_common(1)[0][0] if forms[key] else head
+        used = list(grouping.generation.facet("tag", values=sorted(grouping.members(head.key)), limit=1))
+        return grouping.forms(used)[used[0]].most_common(1)[0][0] if used else head
 
     def _name(self, text: str, *, known: bool = False) -> Name:
         """The name that heads the tag."""
@@ -227,7 +232,3 @@ class EditableVocabulary(Vocabulary):
                 f"{label!r:.60} cannot be a tag: it needs a letter or digit, in {MAX_LABEL} characters"
             )
         return name
-
-
-def _quiet(stage: str, done: int, total: int) -> None:
-    """Progress that nobody watches."""

@@ -1,9 +1,9 @@
 """Which keys make one tag, at one moment of an index: by editors' rules, else by defined acronyms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Hashable
 from functools import cached_property
+from typing import Any
 
 from gistrank.records import Facet
 from gistrank.stores.protocol import NO_FILTERS, Filters, Generation
@@ -18,16 +18,12 @@ _MANY_FILTERED_KEYS = 20  # the same under a filter, which is run again for each
 USUAL_MEANING = 0.75  # the share of an acronym's definitions that must agree
 
 
-def having(keys: Collection[str], filters: Filters = NO_FILTERS, facet: Facet = "tag") -> Filters:
-    """`filters`, narrowed to the documents that have one of the keys."""
-    return replace(filters, keywords=(*filters.keywords, (facet, frozenset(keys))))
-
-
 class Grouping:
     """Reads from the store only what is asked for, and each thing once."""
 
     def __init__(self, generation: Generation, rules: Rules) -> None:
         self.generation, self.rules = generation, rules
+        self.kept: dict[Hashable, Any] = {}  # what others have worked out from it
 
     def head(self, key: str) -> str:
         if key not in self.rules.heads and key in self.expansions:
@@ -94,7 +90,7 @@ class Grouping:
 
     def count(self, head: str, filters: Filters = NO_FILTERS) -> int:
         facet, keys = self.address(head, filters)
-        return self.generation.match(None, having(keys, filters, facet), 0).total
+        return self.generation.match(None, filters.having(facet, keys), 0).total
 
     def forms(self, keys: Collection[str], filters: Filters = NO_FILTERS) -> dict[str, Counter[Name]]:
         """How each key is written, with counts of documents. An unknown key has none."""

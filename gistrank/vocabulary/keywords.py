@@ -3,7 +3,8 @@
 facet      value                                             one for each
 tag        key                                               tag
 keyphrase  key                                               tag, keyphrase, and former tag that it names
-form       key|slug|label                                    of those keys
+           house|key                                         tag that is not a discovered one
+form       key|slug|label                                    key in `keyphrase`
 acronym    acronym's key|expansion's key|acronym|expansion   acronym that the document defines
 similar    key|alias's key                                   `similar` alias
 tag_model  see `gistrank.vocabulary.stamps`
@@ -16,6 +17,7 @@ from gistrank.records import Facet, Keyphrase
 from gistrank.text.tagkeys import slug, tag_key
 
 MAX_LABEL = 200  # characters; a longer text is no tag
+HOUSE = "house|"
 
 
 class Name(NamedTuple):
@@ -67,7 +69,7 @@ def keyphrase_label(keyphrase: Keyphrase) -> str:
 
 
 def tag_keywords(
-    tags: Sequence[Name], others: Iterable[Name], keyphrases: Sequence[Keyphrase], lang: str
+    tags: Sequence[Tagging], others: Iterable[Name], keyphrases: Sequence[Keyphrase], lang: str
 ) -> dict[Facet, list[str]]:
     """A document's tag facets. `others` are no tags of it, but their addresses lead to it."""
     acronyms, similar = [], []
@@ -79,11 +81,11 @@ def tag_keywords(
             acronyms.append("|".join(Definition(tag_key(short, lang), name.key, short, name.label)))
         similar += [f"{name.key}|{tag_key(a.text, lang)}" for a in keyphrase.aliases if a.kind == "similar"]
     first: dict[str, Name] = {}
-    for name in (*tags, *others):
+    for name in (*(tag.name for tag in tags), *others):
         first.setdefault(name.key, name)
     return {
-        "tag": [name.key for name in tags],
-        "keyphrase": list(first),
+        "tag": [tag.name.key for tag in tags],
+        "keyphrase": [*first, *(HOUSE + tag.name.key for tag in tags if tag.origin != "discovered")],
         "form": ["|".join(name) for name in first.values()],
         "acronym": acronyms,
         "similar": similar,

@@ -10,11 +10,11 @@ from gistrank.stores.protocol import FORMAT_VERSION, NO_FILTERS, Generation, Sto
 from gistrank.stores.retrying import outlasts_reindex
 from gistrank.text.analysis import ANALYSIS_VERSION
 from gistrank.vocabulary import stamps
-from gistrank.vocabulary.articles import BATCH, MAX_EXAMPLES, MAX_SAMPLE, MIN_DOCUMENTS, Kept
-from gistrank.vocabulary.editions import Basis, conditions, pack
 from gistrank.vocabulary.grouping import Grouping
 from gistrank.vocabulary.keywords import Name
-from gistrank.vocabulary.report import Learned, Progress
+from gistrank.vocabulary.model.articles import BATCH, MAX_EXAMPLES, MAX_SAMPLE, MIN_DOCUMENTS, Kept
+from gistrank.vocabulary.model.editions import Basis, conditions, pack
+from gistrank.vocabulary.report import Learned, Progress, unwatched
 from gistrank.vocabulary.retagging import retag
 from gistrank.vocabulary.tagger import Policy, Tagger
 
@@ -53,6 +53,12 @@ class Learner:
     def retag(self, progress: Progress) -> None:
         self._holds("tagged", lambda generation: retag(generation, self.tagger, progress))
 
+    @outlasts_reindex
+    def follow_rules(self) -> None:
+        """Retag only what editors' rules concern, so that an edit never waits for a new model's turn."""
+        if _is_current(generation := self._live()):
+            retag(generation, self.tagger, unwatched, everything=False)
+
     def _holds(self, name: str, check: Callable[[Generation], bool]) -> bool:
         """What held last time is not checked again until the index changes."""
         generation = self._store.live()
@@ -83,7 +89,7 @@ class Learner:
 
     def _learn(self, generation: Generation, progress: Progress) -> Learned | None:
         """None if another process published a model meanwhile."""
-        from gistrank.vocabulary.learning import learn
+        from gistrank.vocabulary.model.learning import learn
 
         policy = self.tagger.policy(generation)
         rules, edition = policy.rules, policy.edition
@@ -109,9 +115,8 @@ class Learner:
         model, learned = learn(
             sample.articles(), examples.articles(), rules.taught, acronyms, earlier, edition.keys, embed
         )
-        if not self.tagger.shelf.publish(edition.number + 1, pack(model, basis)):
-            return None
-        return replace(learned, model=edition.number + 1, documents=basis.documents)
+        learned = replace(learned, model=edition.number + 1, documents=basis.documents)
+        return learned if self.tagger.shelf.publish(learned.model, pack(model, basis, learned)) else None
 
 
 def _read(generation: Generation, policy: Policy, progress: Progress) -> tuple[Kept, Kept, Basis]:

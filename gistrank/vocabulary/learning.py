@@ -1,102 +1,73 @@
-"""Learning a tag model from what an index stores, and never from an earlier model's output."""
+"""The vocabulary's side of the tag model: learning it, asking it, and finding what it is unsure of."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 
-import numpy as np
+from gistrank.documents import Document
+from gistrank.errors import NotFoundError
+from gistrank.records import Enrichment, Entry, Json, PortalTag, Write
+from gistrank.stores.protocol import NEWEST_FIRST, Filters, Generation, Store
+from gistrank.stores.retrying import outlasts_reindex
+from gistrank.vocabulary import stamps
+from gistrank.vocabulary.learner import Learner
+from gistrank.vocabulary.report import Learned, Progress, unwatched
+from gistrank.vocabulary.settings import VocabularySettings
+from gistrank.vocabulary.view import Vocabulary
 
-from gistrank.vocabulary.articles import MIN_DOCUMENTS, Article
-from gistrank.vocabulary.discovery import Embed, discover
-from gistrank.vocabulary.keywords import Name
-from gistrank.vocabulary.model import TagModel
-from gistrank.vocabulary.report import Learned
-from gistrank.vocabulary.subjects import Subjects
-from gistrank.vocabulary.teaching import teach
-from gistrank.vocabulary.terms import Terms
-from gistrank.vocabulary.usage import survey
-
-MIN_EXAMPLES, MIN_TAGS = 20, 4  # with fewer, nothing tells a tag's documents from all the others
-MAX_SHARE = 0.9  # of the examples; a commoner tag tells nothing either
-MAX_TAUGHT, MAX_WEIGHTS = 1000, 4_000_000  # tags; and tags times examples
-MAX_HOUSE = 5000  # of editors' tags; a list may be longer
-MAX_RETIRED = 20_000
+REVIEWED = 500  # the newest documents, among which doubtful tags are looked for
+EXCERPT = 300  # characters
 
 
-def learn(
-    sample: Sequence[Article],
-    examples: Sequence[Article],
-    listed: Sequence[Sequence[Name]],
-    acronyms: Mapping[Name, Name],
-    earlier: Sequence[Name],
-    published: frozenset[str],
-    embed: Embed,
-) -> tuple[TagModel, Learned]:
-    """`examples` has the oldest first. An entry of `listed` is a label, then its aliases. `acronyms` gives
-    expansions. `earlier` has the tags of all earlier models, and `published` the keys of the last one's."""
-    taught, others, notes = _house_tags(examples, listed)
-    house = [*taught, *others]
-    aliases = _aliases(house, listed, acronyms)
-    discovered = {}
-    if len(sample) >= MIN_DOCUMENTS:
-        usages = survey(sample, {short: long.key for short, long in acronyms.items()})
-        for name in aliases:
-            usages.pop(name.key, None)
-        discovered = discover(usages, len(sample), house, published, embed)
-    else:
-        notes.append(f"with fewer than {MIN_DOCUMENTS} documents, their best keyphrases stand in for tags")
-    names = [*house, *discovered]
-    aliases = _aliases(names, listed, acronyms)
-    vectors = embed([name.label for name in names])
-    # Drawn towards zero, since the mean of a few documents is mostly their subject.
-    centre = sum((article.vector for article in sample), np.zeros(vectors.shape[1], np.float32))
-    centre /= len(sample) + 5
-    subjects = Subjects.learn(names, aliases, vectors, centre, sample, range(len(taught), len(names)))
-    keys = {name.key for name in names}
-    retired = [name for name in earlier if name.key not in keys][:MAX_RETIRED]
-    model = TagModel(subjects, None, np.array(list(discovered.values()), np.float32), retired)
-    report = Learned(0, len(sample), len(examples), len(house), len(discovered), notes=tuple(notes))
-    if not taught:
-        return model, report
-    fitted, tested, scores = teach(examples, subjects, vectors[: len(taught)], Terms.learn(sample))
-    return replace(model, house=fitted), replace(report, tested=tested, scores=tuple(scores))
+class LearningVocabulary(Vocabulary):
+    def __init__(self, store: Store, live: Callable[[], Generation], settings: VocabularySettings) -> None:
+        super().__init__(store, live, settings)
+        self._learner = Learner(store, live, settings.device)
+        self._learns_by_itself = settings.learning == "auto"
 
+    def learn(self, progress: Progress | None = None) -> Learned:
+        """Learn the tag model now, and give all documents its tags. Searches and writes go on meanwhile."""
+        return self._learner.learn(progress or unwatched)
 
-def _house_tags(
-    examples: Sequence[Article], listed: Sequence[Sequence[Name]]
-) -> tuple[list[Name], list[Name], list[str]]:
-    """Those that examples can teach, those that must go by their names, and notes that say why."""
-    forms: dict[str, Counter[Name]] = defaultdict(Counter)
-    for article in examples:
-        for key, name in article.given.items():
-            forms[key][name] += 1
-    keys = sorted(forms, key=lambda key: (-forms[key].total(), key))[:MAX_HOUSE]
-    names = {key: forms[key].most_common(1)[0][0] for key in keys} | {e[0].key: e[0] for e in listed}
-    whole = sum(bool(article.tags) for article in examples)
-    counts = Counter(name.key for article in examples for name in set(article.tags))
-    telling = [key for key in keys if counts[key] < MAX_SHARE * whole]
-    by_name = "found by name and meaning"
-    notes = []
-    if names and whole < MIN_EXAMPLES:
-        telling = []
-        notes.append(f"{whole} tagged documents are too few to learn from, so house tags are {by_name}")
-    elif names and len(telling) < MIN_TAGS:
-        telling = []
-        notes.append(f"editors use too few different tags to learn from, so house tags are {by_name}")
-    elif common := [names[key].label for key in keys if counts[key] >= MAX_SHARE * whole]:
-        notes.append(f"on nearly every tagged document, and so {by_name}: {', '.join(common)}")
-    taught = [names.pop(key) for key in telling[: min(MAX_TAUGHT, MAX_WEIGHTS // max(len(examples), 1))]]
-    return taught, list(names.values()), notes
+    def learn_if_due(self, progress: Progress | None = None) -> Learned | None:
+        """Learn if enough has changed, and retag documents that are out of date. Else it is cheap."""
+        learned = self._learner.learn_if_due(progress or unwatched) if self._learns_by_itself else None
+        self._learner.retag(progress or unwatched)
+        return learned
 
+    def is_learning_due(self) -> bool:
+        return self._learns_by_itself and self._learner.is_due()
 
-def _aliases(
-    names: Sequence[Name], listed: Sequence[Sequence[Name]], acronyms: Mapping[Name, Name]
-) -> dict[Name, int]:
-    """Other names, each with the place in `names` of the one that it stands for."""
-    places = {name.key: place for place, name in enumerate(names)}
-    pairs: Iterable[tuple[Name, Name]] = [
-        *acronyms.items(),
-        *((long, short) for short, long in acronyms.items()),
-        *((alias, entry[0]) for entry in listed for alias in entry[1:]),
-    ]
-    return {alias: places[n.key] for alias, n in pairs if n.key in places and alias.key not in places}
+    def retag_stragglers(self) -> None:
+        """Mend the documents that a writer tagged with an older model, or before it knew of a rule."""
+        self._learner.retag(unwatched)
+
+    @outlasts_reindex
+    def classify(self, document: Document, enrichment: Enrichment) -> list[PortalTag]:
+        """The tags of a document that is not stored, the likeliest first. `enrichment` has its terms."""
+        draft = Entry(Write("", 0, False, {"tags": list(document.tags)}), enrichment)
+        [tagged] = self._learner.tagger.policy(self._live()).tagged([draft], suggesting=True)
+        return sorted(self.portal_tags(tagged), key=lambda tag: -tag.confidence)
+
+    @outlasts_reindex
+    def model(self) -> Json:
+        """What `learn` reported of the model in use, and in `corrections` how many were made since."""
+        generation = self._live()
+        policy = self._learner.tagger.policy(generation)
+        if not (basis := policy.edition.basis(generation.record)):
+            raise NotFoundError("no tag model is learned yet; `gistrank vocabulary learn` does it now")
+        return policy.edition.report | {"corrections": policy.rules.corrections - basis.corrections}
+
+    @outlasts_reindex
+    def doubtful(self, limit: int = 20) -> list[Json]:
+        """Learned tags of the newest documents, the least sure first; if there are none, discovered ones."""
+        generation = self._live()
+        untagged = Filters(without=(("tag_model", frozenset([stamps.EXAMPLE])),))
+        ids = generation.match(None, untagged, REVIEWED, sort=NEWEST_FIRST).ids
+        found = [
+            {"document": id_, "title": made.title, "excerpt": made.text[:EXCERPT]} | tag._asdict()
+            for id_, entry in generation.get(ids).items()
+            if (made := entry.enrichment)
+            for tag in self.portal_tags(entry)
+            if tag.origin != "editor"
+        ]
+        learned = [one for one in found if one["origin"] == "learned"]
+        return sorted(learned or found, key=lambda one: (one["confidence"], one["document"]))[:limit]

@@ -8,6 +8,10 @@ from gistrank.records import Json
 Progress = Callable[[str, int, int], None]  # a stage, and its documents: done, and in all (0: not counted)
 
 
+def unwatched(stage: str, done: int, total: int) -> None:
+    """Progress that nobody watches."""
+
+
 @dataclass(frozen=True, slots=True)
 class TagScore:
     """How a house tag did on the newest tagged documents, when only the older ones were learned from."""

@@ -6,6 +6,7 @@ merge            the first name takes in the others
 rename           the same, and its label is fixed
 split            the first name leaves its tag; if it heads the tag, the others leave it
 block, unblock   the name
+distinct         two names that are not to be suggested for a merge
 assign, dismiss  the names, for one `document`
 list             no names; `entries` (label, then aliases), `only` and `learn`
 pin, unpin       no names; `query`, and the pinned `documents`
@@ -80,6 +81,7 @@ class Rules:
         self.only_listed = False
         self.settled: dict[str, dict[Name, bool]] = {}  # document -> tag -> assigned, or else dismissed
         self.pins: dict[str, list[str]] = {}
+        self.distinct: list[list[Name]] = []
 
         rules = in_force(log)
         lists = [rule for rule in rules if rule["kind"] == "list"]
@@ -122,6 +124,8 @@ class Rules:
             self.pins[plain_query(rule["query"])] = rule["documents"]
         elif kind == "unpin":
             self.pins.pop(plain_query(rule["query"]), None)
+        elif kind == "distinct":
+            self.distinct.append(names)
         elif kind in ("assign", "dismiss"):
             keys, before = {name.key for name in names}, self.settled.get(rule["document"], {})
             kept = {name: assigned for name, assigned in before.items() if name.key not in keys}

@@ -8,13 +8,12 @@ from gistrank.documents import parse
 from gistrank.records import Enrichment, Entry, PortalTag
 from gistrank.stores.protocol import Generation, IndexRecord, Store
 from gistrank.vocabulary import stamps
-from gistrank.vocabulary.articles import Article, batches
-from gistrank.vocabulary.editions import Edition
 from gistrank.vocabulary.keywords import Name, Tagging, keyphrase_label, tag_keywords
 from gistrank.vocabulary.listed import ListedTags
-from gistrank.vocabulary.model import Suggested, TagModel
+from gistrank.vocabulary.model.articles import Article, batches
+from gistrank.vocabulary.model.editions import Edition
+from gistrank.vocabulary.model.suggesting import Suggested, TagModel
 from gistrank.vocabulary.rules import Rules
-from gistrank.vocabulary.settings import VocabularySettings
 
 SHOWN, LEAST_ROOM = 8, 2  # discovered tags fill a document's tags up to so many, and may always add two
 STAND_INS = 6  # keyphrases, where the portal has no discovered tags
@@ -72,7 +71,7 @@ class Policy:
         others = [name for name in (*article.keyphrases, *suggested.retired) if name.key not in dismissed]
         tags = self._choose(enrichment, article, suggested, others)
         tags = [tag for tag in tags if tag.name.key not in dismissed]
-        keywords = tag_keywords([tag.name for tag in tags], others, enrichment.keyphrases, enrichment.lang)
+        keywords = tag_keywords(tags, others, enrichment.keyphrases, enrichment.lang)
         marks = self.marks(entry.write.id, keywords["keyphrase"])
         keywords["tag_model"] = [*marks, stamps.EXAMPLE] if article.tags else marks
         return replace(
@@ -120,7 +119,7 @@ class Policy:
 class Tagger:
     """Follows a store's rules and its tag model. Threads may share one."""
 
-    def __init__(self, store: Store, settings: VocabularySettings | None = None) -> None:
+    def __init__(self, store: Store) -> None:
         self._store, self.shelf = store, store.shelf("tag-model")
         self._latest: tuple[int, Policy] | None = None
 

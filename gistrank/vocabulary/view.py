@@ -12,7 +12,7 @@ from gistrank.stores.retrying import outlasts_reindex
 from gistrank.text.tagkeys import tag_key
 from gistrank.vocabulary.counting import Tag as Tag
 from gistrank.vocabulary.counting import count_tags, name_tags
-from gistrank.vocabulary.grouping import Grouping, having
+from gistrank.vocabulary.grouping import Grouping
 from gistrank.vocabulary.keywords import keyphrase_label
 from gistrank.vocabulary.rules import Rules, plain_query
 from gistrank.vocabulary.settings import VocabularySettings
@@ -104,7 +104,7 @@ class Vocabulary:
         grouping = self.grouping()
         head = self._head(grouping, name)
         facet, keys = grouping.address(head, filters)
-        shared = count_tags(grouping, filters=having(keys, filters, facet), limit=10 * limit + 1)
+        shared = count_tags(grouping, filters=filters.having(facet, keys), limit=10 * limit + 1)
         counts = count_tags(
             grouping, heads=shared.keys() - {head}, filters=filters, min_count=self._min_count
         )
@@ -117,6 +117,8 @@ class Vocabulary:
         pairs: Counter[tuple[str, ...]] = Counter()
         for pair, count in grouping.generation.facet("similar", limit=_SIMILAR_PAIRS).items():
             pairs[tuple(sorted(map(grouping.head, pair.split("|"))))] += count
+        for names in grouping.rules.distinct:
+            del pairs[tuple(sorted(grouping.head(name.key) for name in names))]
         counts = count_tags(grouping, heads={head for pair in pairs for head in pair})
         best = [pair for pair, _ in pairs.most_common() if len(counts.keys() & set(pair)) == 2][:limit]
         heads = {head: counts[head] for pair in best for head in pair}

@@ -1,8 +1,9 @@
 """Other names for what a query says: acronyms, expansions, spellings and merged tags."""
 
+from gistrank.stores.protocol import NO_FILTERS
 from gistrank.text.analysis import analyze, is_stop_term, tokens
 from gistrank.text.tagkeys import tag_key
-from gistrank.vocabulary.grouping import Grouping, having
+from gistrank.vocabulary.grouping import Grouping
 from gistrank.vocabulary.keywords import Name
 
 MAX_WORDS = 6  # in a name
@@ -25,7 +26,7 @@ def widen(grouping: Grouping, query: str) -> list[str]:
     spans.pop("", None)
     if not spans:
         return []
-    among = having(spans, facet="keyphrase")
+    among = NO_FILTERS.having("keyphrase", spans)
     found = grouping.generation.facet("form", filters=among, prefixes=[f"{key}|" for key in spans])
     forms = [Name.from_form(form) for form in found]
     rules, names = grouping.rules, []

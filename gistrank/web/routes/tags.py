@@ -1,47 +1,80 @@
-"""The portal's tags, and the editors' tools."""
+"""The portal's tags, and editors' rules over them."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.responses import RedirectResponse
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
-from gistrank.documents import check_source
-from gistrank.records import PortalTag as StoredTag
+from gistrank.records import Json
 from gistrank.search.filters import store_filters
 from gistrank.vocabulary import view
-from gistrank.web.parsing import parse_json, parse_model
+from gistrank.vocabulary.listing import Origin, described, look_up, splittable
+from gistrank.web import schemas
+from gistrank.web.parsing import parse_model
 from gistrank.web.replies import Reply
+from gistrank.web.routes import learning
+from gistrank.web.routes.edits import Body, Made, Top, edit
 from gistrank.web.routes.paths import Slug, path_of
-from gistrank.web.schemas import Document, Tag, json_body
+from gistrank.web.schemas import json_body
 from gistrank.web.service import Service, TheService
 
 if TYPE_CHECKING:
     from gistrank.stores.protocol import Filters
 
 router = APIRouter(tags=["Tags"])
+router.include_router(learning.router)
 
 _TAG = path_of("/tags", "slug", "merge", "rename", "split", "block", "unblock")
-Top = Annotated[int, Query(ge=1, le=1000)]
 Fence = Annotated[list[str] | None, Query(description="As in `/search`: only these documents count.")]
+Revision = Annotated[
+    str | None, Query(description="The tag's, as you saw it. If it has changed since, the answer is 409.")
+]
+
+
+class Tag(schemas.Tag):
+    origin: Origin
+    revision: str = Field(description="Changes with its names, its label and its being blocked.")
 
 
 class Tags(BaseModel):
     tags: list[Tag]
+    total: int
 
 
 class RelatedTag(Tag):
+    splittable: list[str] = Field(description="The aliases that can be split off.")
     related: list[Tag]
 
 
-class Merge(BaseModel):
-    into: str = Field(description="The tag that stays.")
+class EditedTag(Tag, Made):
+    pass
 
 
-class Rename(BaseModel):
-    label: str
+class Merge(Body):
+    into: str = Field(description="The tag that stays.", examples=["Big cats"])
+
+
+class Rename(Body):
+    label: str = Field(examples=["Heating by heat pump"])
+
+
+class Pair(Body):
+    tags: list[str] = Field(min_length=2, max_length=2, examples=[["Big cats", "Conservation"]])
+
+
+class Pinned(Body):
+    query: str = Field(examples=["jaguar"])
+
+
+class Pin(Pinned):
+    documents: list[str] = Field(description="Their ids, in order.", examples=[["jaguar-range"]])
+
+
+class MadePin(Pin, Made):
+    pass
 
 
 class Suggestion(BaseModel):
@@ -64,57 +97,6 @@ class Rule(BaseModel):
     documents: list[str] | None = None
 
 
-class Correction(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    document: str = Field(description="Its id.", examples=["a-17"])
-    tags: list[str] = Field(examples=[["heat pumps"]])
-
-
-class PortalTag(BaseModel):
-    label: str
-    slug: str
-    confidence: float
-    origin: Literal["editor", "learned", "discovered"]
-
-
-class PortalTags(BaseModel):
-    tags: list[PortalTag]
-
-
-class Pinned(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    query: str = Field(examples=["heat pumps"])
-
-
-class Pin(Pinned):
-    documents: list[str] = Field(description="Their ids, in order.", examples=[["a-17"]])
-
-
-class Score(BaseModel):
-    label: str
-    examples: int
-    true: int = Field(description="Tested documents that editors gave it to.")
-    given: int = Field(description="Tested documents that the model gave it to.")
-    right: int
-    precision: float | None
-    recall: float | None
-
-
-class Learned(BaseModel):
-    model: int = Field(description="Its number.")
-    documents: int
-    examples: int
-    house: int
-    discovered: int
-    tested: int = Field(description="The newest examples, judged by the older ones alone.")
-    precision: float | None
-    recall: float | None
-    scores: list[Score]
-    notes: list[str]
-
-
 class Rules(BaseModel):
     rules: list[Rule]
 
@@ -122,14 +104,18 @@ class Rules(BaseModel):
 @router.get("/tags", response_model=Tags)
 def list_tags(
     service: TheService,
+    q: Annotated[str, Query(max_length=200, description="Each word starts a word of the tag's names.")] = "",
     top: Annotated[int, Query(ge=1, le=1_000_000)] = 1000,
+    offset: Annotated[int, Query(ge=0)] = 0,
     min_count: Annotated[int | None, Query(ge=1, le=2**31 - 1)] = None,
+    origin: Origin | None = None,
     blocked: Annotated[bool, Query(description="List the blocked tags instead.")] = False,
     filter: Fence = None,
 ) -> Reply:
     """The published tags, commonest first."""
     vocabulary, fence = service.index.vocabulary, _fence(service, filter)
-    return _listed(vocabulary.blocked(fence)[:top] if blocked else vocabulary.tags(min_count, top, fence))
+    found = look_up(vocabulary, q, origin, min_count, blocked, fence)
+    return Reply({"tags": described(vocabulary, found[offset:][:top], fence), "total": len(found)})
 
 
 @router.get(
@@ -146,103 +132,105 @@ def get_tag(
     if tag.slug != slug:
         query = f"?{request.query_params}" if request.query_params else ""
         return RedirectResponse(f"/tags/{quote(tag.slug, safe='')}{query}", 301)
-    related = vocabulary.related(slug, top, fence)
-    return Reply(tag.to_json() | {"related": [other.to_json() for other in related]})
+    found, *related = described(vocabulary, [tag, *vocabulary.related(slug, top, fence)], fence)
+    return Reply(found | {"splittable": splittable(vocabulary, tag), "related": related})
 
 
-@router.post(f"{_TAG}/merge", response_model=Tag, openapi_extra=json_body(Merge))
-async def merge(slug: Slug, request: Request, service: TheService) -> Reply:
+@router.post(f"{_TAG}/merge", response_model=EditedTag, openapi_extra=json_body(Merge))
+async def merge(
+    slug: Slug,
+    request: Request,
+    service: TheService,
+    revision: Revision = None,
+    into_revision: Revision = None,
+) -> Reply:
     """Make this tag part of another."""
-    return await _edit(
-        request,
-        service,
-        lambda body: service.index.vocabulary.merge(slug, into=parse_model(Merge, body).into),
-    )
+
+    def work(body: bytes) -> view.Tag:
+        into = parse_model(Merge, body).into
+        service.index.vocabulary.expect(into, into_revision)
+        return service.index.vocabulary.merge(slug, into=into)
+
+    return await _edit_tag(request, service, slug, revision, work)
 
 
-@router.post(f"{_TAG}/rename", response_model=Tag, openapi_extra=json_body(Rename))
-async def rename(slug: Slug, request: Request, service: TheService) -> Reply:
+@router.post(f"{_TAG}/rename", response_model=EditedTag, openapi_extra=json_body(Rename))
+async def rename(slug: Slug, request: Request, service: TheService, revision: Revision = None) -> Reply:
     """Give a tag a new label. Its old slug still leads to it."""
-    return await _edit(
-        request, service, lambda body: service.index.vocabulary.rename(slug, parse_model(Rename, body).label)
-    )
+
+    def work(body: bytes) -> view.Tag:
+        return service.index.vocabulary.rename(slug, parse_model(Rename, body).label)
+
+    return await _edit_tag(request, service, slug, revision, work)
 
 
-@router.post(f"{_TAG}/split", response_model=Tag)
-async def split(slug: Slug, request: Request, service: TheService) -> Reply:
+@router.post(f"{_TAG}/split", response_model=EditedTag)
+async def split(slug: Slug, request: Request, service: TheService, revision: Revision = None) -> Reply:
     """Take a name out of a merged tag; or given the tag's own name, all its other names."""
-    return await _edit(request, service, lambda _: service.index.vocabulary.split(slug))
+    return await _edit_tag(request, service, slug, revision, lambda _: service.index.vocabulary.split(slug))
 
 
-@router.post(f"{_TAG}/block", response_model=Tag)
-async def block(slug: Slug, request: Request, service: TheService) -> Reply:
+@router.post(f"{_TAG}/block", response_model=EditedTag)
+async def block(slug: Slug, request: Request, service: TheService, revision: Revision = None) -> Reply:
     """Hide a tag everywhere."""
-    return await _edit(request, service, lambda _: service.index.vocabulary.block(slug))
+    return await _edit_tag(request, service, slug, revision, lambda _: service.index.vocabulary.block(slug))
 
 
-@router.post(f"{_TAG}/unblock", response_model=Tag)
-async def unblock(slug: Slug, request: Request, service: TheService) -> Reply:
+@router.post(f"{_TAG}/unblock", response_model=EditedTag)
+async def unblock(slug: Slug, request: Request, service: TheService, revision: Revision = None) -> Reply:
     """Show a blocked tag again."""
-    return await _edit(request, service, lambda _: service.index.vocabulary.unblock(slug))
-
-
-@router.post("/classify", response_model=PortalTags, openapi_extra=json_body(Document))
-async def classify(request: Request, service: TheService) -> Reply:
-    """The portal's tags for a document that is not stored, the likeliest first."""
-
-    def work(body: bytes) -> Reply:
-        return _portal_tags(service.index.classify(check_source(parse_json(body, "body"), service.limits)))
-
-    return await service.texts.run(request, work)
-
-
-@router.post("/vocabulary/learn", response_model=Learned)
-def learn(service: TheService) -> Reply:
-    """Learn the portal's tags now. It answers when all documents have them."""
-    return Reply(service.index.vocabulary.learn().to_json())
-
-
-@router.post("/vocabulary/assign", response_model=PortalTags, openapi_extra=json_body(Correction))
-async def assign(request: Request, service: TheService) -> Reply:
-    """Give one document these tags. The reply has all its tags."""
-    return await _correct(request, service, service.index.vocabulary.assign)
-
-
-@router.post("/vocabulary/dismiss", response_model=PortalTags, openapi_extra=json_body(Correction))
-async def dismiss(request: Request, service: TheService) -> Reply:
-    """Keep these tags off one document. The reply has its other tags."""
-    return await _correct(request, service, service.index.vocabulary.dismiss)
-
-
-@router.post("/vocabulary/pin", response_model=Pin, openapi_extra=json_body(Pin))
-async def pin(request: Request, service: TheService) -> Reply:
-    """Put documents first for a query."""
-
-    def work(body: bytes) -> Reply:
-        asked = parse_model(Pin, body)
-        return Reply(
-            {"query": asked.query, "documents": service.index.vocabulary.pin(asked.query, *asked.documents)}
-        )
-
-    return await service.writes.run(request, work)
-
-
-@router.post("/vocabulary/unpin", response_model=Pin, openapi_extra=json_body(Pinned))
-async def unpin(request: Request, service: TheService) -> Reply:
-    """Take a query's pin away. The reply has the documents that it held."""
-
-    def work(body: bytes) -> Reply:
-        query = parse_model(Pinned, body).query
-        return Reply({"query": query, "documents": service.index.vocabulary.unpin(query)})
-
-    return await service.writes.run(request, work)
+    return await _edit_tag(request, service, slug, revision, lambda _: service.index.vocabulary.unblock(slug))
 
 
 @router.get("/vocabulary/suggestions", response_model=Suggestions)
 def suggest_merges(service: TheService, top: Top = 20) -> Reply:
     """Merges to consider: tags that the model finds similar."""
-    suggestions = service.index.vocabulary.suggestions(top)
-    return Reply({"suggestions": [suggestion.to_json() for suggestion in suggestions]})
+    vocabulary = service.index.vocabulary
+    found = vocabulary.suggestions(top)
+    tags = iter(described(vocabulary, [tag for one in found for tag in (one.tag, one.into)]))
+    return Reply({"suggestions": [one.to_json() | {"tag": next(tags), "into": next(tags)} for one in found]})
+
+
+@router.post("/vocabulary/suggestions/dismiss", response_model=Made, openapi_extra=json_body(Pair))
+async def keep_apart(request: Request, service: TheService) -> Reply:
+    """Stop suggesting that two tags be merged."""
+
+    def work(body: bytes) -> Json:
+        service.index.vocabulary.keep_apart(*parse_model(Pair, body).tags)
+        return {}
+
+    return await edit(request, service, work)
+
+
+@router.get("/vocabulary/pin", response_model=Pin)
+def get_pin(query: Annotated[str, Query(examples=["jaguar"])], service: TheService) -> Reply:
+    """The documents that are pinned for a query; none if it has no pin."""
+    return Reply({"query": query, "documents": service.index.vocabulary.pinned(query)})
+
+
+@router.post("/vocabulary/pin", response_model=MadePin, openapi_extra=json_body(Pin))
+async def pin(request: Request, service: TheService) -> Reply:
+    """Put documents first for a query."""
+
+    def work(body: bytes) -> Json:
+        asked = parse_model(Pin, body)
+        return {
+            "query": asked.query,
+            "documents": service.index.vocabulary.pin(asked.query, *asked.documents),
+        }
+
+    return await edit(request, service, work)
+
+
+@router.post("/vocabulary/unpin", response_model=MadePin, openapi_extra=json_body(Pinned))
+async def unpin(request: Request, service: TheService) -> Reply:
+    """Take a query's pin away. The reply has the documents that it held."""
+
+    def work(body: bytes) -> Json:
+        query = parse_model(Pinned, body).query
+        return {"query": query, "documents": service.index.vocabulary.unpin(query)}
+
+    return await edit(request, service, work)
 
 
 @router.get("/vocabulary/rules", response_model=Rules)
@@ -252,30 +240,27 @@ def list_rules(service: TheService) -> Reply:
 
 
 @router.delete("/vocabulary/rules/{id}", response_model=Rule)
-async def undo(id: str, request: Request, service: TheService) -> Reply:
-    """Take back a rule."""
-    return await service.writes.run(request, lambda _: Reply(service.index.vocabulary.undo(id)))
+async def undo(
+    id: Annotated[str, Path(examples=["3fa85f64"])], request: Request, service: TheService
+) -> Reply:
+    """Take back a rule, by the `id` that `/vocabulary/rules` gives."""
 
-
-def _fence(service: Service, conditions: list[str] | None) -> "Filters":
-    return store_filters(service.index.vocabulary, (), conditions or (), None, None)
-
-
-def _portal_tags(tags: Iterable[StoredTag]) -> Reply:
-    return Reply({"tags": [tag._asdict() for tag in tags]})
-
-
-async def _correct(request: Request, service: Service, settle: Callable[..., list[StoredTag]]) -> Reply:
-    def work(body: bytes) -> Reply:
-        asked = parse_model(Correction, body)
-        return _portal_tags(settle(asked.document, *asked.tags))
+    def work(_: bytes) -> Reply:
+        with service.index.vocabulary.edit():
+            return Reply(service.index.vocabulary.undo(id))
 
     return await service.writes.run(request, work)
 
 
-def _listed(tags: Iterable[view.Tag]) -> Reply:
-    return Reply({"tags": [tag.to_json() for tag in tags]})
+async def _edit_tag(
+    request: Request, service: Service, name: str, revision: str | None, change: Callable[[bytes], view.Tag]
+) -> Reply:
+    def work(body: bytes) -> Json:
+        service.index.vocabulary.expect(name, revision)
+        return described(service.index.vocabulary, [change(body)])[0]
+
+    return await edit(request, service, work)
 
 
-async def _edit(request: Request, service: Service, edit: Callable[[bytes], view.Tag]) -> Reply:
-    return await service.writes.run(request, lambda body: Reply(edit(body).to_json()))
+def _fence(service: Service, conditions: list[str] | None) -> "Filters":
+    return store_filters(service.index.vocabulary, (), conditions or (), None, None)

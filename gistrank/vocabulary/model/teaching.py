@@ -15,11 +15,11 @@ from scipy.special import expit
 
 from gistrank.records import Vectors
 from gistrank.text.analysis import analyze, is_stop_term
-from gistrank.vocabulary.articles import BATCH, Article, batches
-from gistrank.vocabulary.house import PRIOR, Examples, House, Reader, Reading, kernel, least_chance
+from gistrank.vocabulary.model.articles import BATCH, Article, batches
+from gistrank.vocabulary.model.house import PRIOR, Examples, House, Reader, Reading, kernel, least_chance
+from gistrank.vocabulary.model.subjects import Subjects
+from gistrank.vocabulary.model.terms import Terms
 from gistrank.vocabulary.report import TagScore
-from gistrank.vocabulary.subjects import Subjects
-from gistrank.vocabulary.terms import Terms
 
 RIDGE = 0.7
 CUTS = (0.25, 0.5, 0.75)  # shares of the examples; the forecasts after the last are reported

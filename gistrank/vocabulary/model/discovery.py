@@ -8,8 +8,8 @@ import numpy as np
 from gistrank.encoders.protocol import unit
 from gistrank.records import Vectors
 from gistrank.vocabulary.keywords import Name
-from gistrank.vocabulary.mentions import Words
-from gistrank.vocabulary.usage import Usage
+from gistrank.vocabulary.model.mentions import Words
+from gistrank.vocabulary.model.usage import Usage
 
 Embed = Callable[[Sequence[str]], Vectors]
 

@@ -8,9 +8,9 @@ from functools import cache
 from gistrank.records import Span
 from gistrank.text.stopwords import stop_words
 from gistrank.text.tagkeys import tag_key
-from gistrank.vocabulary.articles import Article
 from gistrank.vocabulary.keywords import Name
-from gistrank.vocabulary.mentions import Finder, Words
+from gistrank.vocabulary.model.articles import Article
+from gistrank.vocabulary.model.mentions import Finder, Words
 
 MAX_CANDIDATES = 30_000
 FAMILY = 3  # a part of so many keyphrases is a candidate too: "agile" in agile teams, agile methods, ...

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from gistrank.encoders.protocol import unit
 from gistrank.records import Vectors
-from gistrank.vocabulary.articles import Article, batches
 from gistrank.vocabulary.keywords import Name
-from gistrank.vocabulary.mentions import Finder, Words
+from gistrank.vocabulary.model.articles import Article, batches
+from gistrank.vocabulary.model.mentions import Finder, Words
 
 # A logistic regression of editors' tags, on the oldest 75% of 18F and of Digital.gov.
 BIAS, DENSITY, TITLE, NAME, NAMERS = -4.4, 1.7, 0.6, 3.0, 4.0

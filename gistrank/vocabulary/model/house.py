@@ -15,9 +15,9 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from gistrank.records import Vectors
-from gistrank.vocabulary.articles import Article
-from gistrank.vocabulary.subjects import Evidence, Subjects
-from gistrank.vocabulary.terms import Terms
+from gistrank.vocabulary.model.articles import Article
+from gistrank.vocabulary.model.subjects import Evidence, Subjects
+from gistrank.vocabulary.model.terms import Terms
 
 MEANING = 0.2  # the vectors' share of the likeness
 NEIGHBOURS = 15

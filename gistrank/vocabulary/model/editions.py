@@ -11,13 +11,14 @@ import numpy as np
 from gistrank.records import Json
 from gistrank.stores.protocol import IndexRecord
 from gistrank.vocabulary.keywords import Name
-from gistrank.vocabulary.model import TagModel
-from gistrank.vocabulary.subjects import Subjects
+from gistrank.vocabulary.model.subjects import Subjects
+from gistrank.vocabulary.model.suggesting import TagModel
+from gistrank.vocabulary.report import Learned
 
 if TYPE_CHECKING:
-    from gistrank.vocabulary.house import House
+    from gistrank.vocabulary.model.house import House
 
-MODEL_VERSION = 2  # raise it with any change to the arrays or their meaning, so that indexes learn again
+MODEL_VERSION = 3  # raise it with any change to the arrays or their meaning, so that indexes learn again
 
 
 class Basis(NamedTuple):
@@ -51,6 +52,10 @@ class Edition:
         """`names` or `retired`, which every version of the model has."""
         return [Name(*name) for name in self._header[kind]] if self.number else []
 
+    @property
+    def report(self) -> Json:
+        return dict(self._header["report"])
+
     @cached_property
     def keys(self) -> frozenset[str]:
         return frozenset(name.key for name in self.names("names"))
@@ -73,10 +78,11 @@ class Edition:
             return dict(json.loads(file["header"].tobytes()))
 
 
-def pack(model: TagModel, basis: Basis) -> bytes:
+def pack(model: TagModel, basis: Basis, learned: Learned) -> bytes:
     subjects = model.subjects
     header: Json = {
         "basis": basis,
+        "report": learned.to_json(),
         "names": subjects.names,
         "aliases": list(subjects.aliases.items()),
         "retired": model.retired,
@@ -104,8 +110,8 @@ def pack(model: TagModel, basis: Basis) -> bytes:
 def _house(header: Json, arrays: dict[str, Any]) -> "House":
     from scipy.sparse import csr_array
 
-    from gistrank.vocabulary.house import Examples, House, Reader
-    from gistrank.vocabulary.terms import Terms
+    from gistrank.vocabulary.model.house import Examples, House, Reader
+    from gistrank.vocabulary.model.terms import Terms
 
     def sparse(name: str, width: int) -> csr_array:
         ends = arrays[f"{name}_ends"]

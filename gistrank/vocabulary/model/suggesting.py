@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from gistrank.records import Vectors
-from gistrank.vocabulary.articles import Article
 from gistrank.vocabulary.keywords import Name, Tagging
-from gistrank.vocabulary.mentions import Finder, Words
-from gistrank.vocabulary.subjects import Evidence, Subjects, probability
+from gistrank.vocabulary.model.articles import Article
+from gistrank.vocabulary.model.mentions import Finder, Words
+from gistrank.vocabulary.model.subjects import Evidence, Subjects, probability
 
 if TYPE_CHECKING:
-    from gistrank.vocabulary.house import House
+    from gistrank.vocabulary.model.house import House
 
 MAX_LEARNED = 8
 MAX_DISCOVERED = 6
@@ -66,9 +66,9 @@ class TagModel:
             confidences[:, : taught.shape[1]], least[: taught.shape[1]] = taught, self.house.threshold
         for row in confidences:
             # Editors give every document some tag, so its likeliest needs only half the confidence.
-            first = self.house is not None and row.max() >= self.house.threshold / 2
+            bar = np.minimum(least, max(row.max(), self.house.threshold / 2)) if self.house else least
             best = sorted(
-                np.flatnonzero((row >= least) | (first & (row == row.max()))).tolist(),
+                np.flatnonzero(row >= bar).tolist(),
                 key=lambda at: -row[at],
             )[:MAX_LEARNED]
             yield [Tagging(names[at], float(row[at]), "learned") for at in best]

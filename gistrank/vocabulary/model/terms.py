@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from gistrank.encoders.protocol import unit
 from gistrank.records import Vectors
-from gistrank.vocabulary.articles import Article
+from gistrank.vocabulary.model.articles import Article
 
 MAX_TERMS = 60_000
 ROW_TERMS = 150  # a document's heaviest; the rest are common words, which cost much and say little
