@@ -16,7 +16,7 @@ def write_site(posts, site):
         for post in map(json.loads, lines):
             file = site / f"{post['id']}.md"
             file.parent.mkdir(parents=True, exist_ok=True)
-            front = {"title": post["title"], "date": post["published"]}
+            front = {"title": post["title"], "date": post["published"], "tags": post["tags"]}
             file.write_text(f"{json.dumps(front, indent=1)}\n\n{post['text']}", encoding="utf-8")
 
 

@@ -135,8 +135,8 @@ class Survey:
         for item in self._files.read(path, page.id):
             if isinstance(item, Rejection):
                 self._refuse(page, item)
-            elif item.kind == "page" and _is_draft(item.data):
-                self.skipped.append(Skipped(item.origin, "skipped: its front matter says that it is a draft"))
+            elif item.kind == "page" and (reason := _why_unpublished(item.data, page.file)):
+                self.skipped.append(Skipped(item.origin, f"skipped: {reason}"))
             else:
                 self._accept(item, page)
 
@@ -178,5 +178,7 @@ class Survey:
         self.unread.add((page.source, page.file))
 
 
-def _is_draft(page: Json) -> bool:
-    return page.get("draft") is True or page.get("published") is False
+def _why_unpublished(page: Json, file: str) -> str | None:
+    if page.get("draft") is True or page.get("published") is False or file.startswith("_drafts/"):
+        return "it is a draft"
+    return "it only redirects to another page" if page.get("redirect_to") else None

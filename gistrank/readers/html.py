@@ -5,6 +5,8 @@ from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from gistrank.readers.frame import named_as_frame
+
 _UNSEEN = """script, style, noscript, template, iframe, object, svg, canvas, video, audio, select, rt, rp,
 annotation, dialog, .headerlink, .hash-link, .sr-only, .visually-hidden, .screen-reader-text, .mw-editsection,
 sup.reference, sup:has(> a[href^="#"]), .footnote-definition-label, .linenos, .lineno, .lnt"""
@@ -26,10 +28,17 @@ _DEEPEST_OF_A_KIND, _DEEPEST = 100, 500
 _NAME = re.compile(r"[\w.+#/@-]+(?:\(\))?")
 
 
-def fragment_text(markup: str, aside: list[str], *, keep_lines: bool = False) -> tuple[str, str]:
-    """The heading that a fragment begins with, if any, and its prose. `keep_lines` keeps its line breaks."""
+def fragment_text(
+    markup: str, aside: list[str], *, keep_lines: bool = False, has_boxes: bool = False
+) -> tuple[str, str]:
+    """The heading that a fragment begins with, if any, and its prose. `keep_lines` keeps its line breaks.
+
+    With `has_boxes`, it may hold what a CMS adds to an article: share buttons, teasers, advertisements.
+    """
     body = _fragment(markup)
-    remove(body.css("nav, aside, footer, .ad"), aside)
+    if boxes := body.css("nav, aside, footer") + (named_as_frame(body) if has_boxes else []):
+        half = length(body) / 2
+        remove([box for box in boxes if length(box) <= half], aside)
     keep_lines |= set_listings_aside(body, aside)
     set_inline_code_aside(body, aside)
     heading = words(body.css_first("h1"))

@@ -30,7 +30,11 @@ _HTML = re.compile(
     | (?<=\S<)br> | (?<=\A<)p> )""",  # "the <br> element" speaks of a tag, and "Acme <BR>" is a ticker
     re.IGNORECASE | re.VERBOSE,
 )
-_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype html|html|head|body)\b", re.I | re.S)
+_PAGE = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+"
+    r"<(?:!doctype html|html|head|body|meta(?=\s\w+=)|title(?=>[^<]*</title>))\b",
+    re.I | re.S,
+)
 _LAID_OUT = re.compile(r"<(?:p|div|br)\b", re.IGNORECASE)
 _PARAGRAPH = re.compile(r"<p\b", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,30});")
@@ -136,7 +140,7 @@ def _without_markup(text: str, format: str | None, aside: list[str]) -> tuple[st
         text = without_wordpress_shortcodes(text, aside)
         if (laid_out := _LAID_OUT.search(text)) and not _PARAGRAPH.search(text):
             text = text.replace("\n\n", "\n<br>\n")  # as WordPress stores paragraphs
-        return fragment_text(text, aside, keep_lines=not laid_out)
+        return fragment_text(text, aside, keep_lines=not laid_out, has_boxes=True)
     return None
 
 

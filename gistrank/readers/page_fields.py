@@ -19,6 +19,7 @@ _DATES = (
     "meta[name=date i], meta[name=pubdate i], meta[name='dc.date' i], meta[name='dc.date.issued' i]",
     "time[pubdate], time.published, time.entry-date",
 )
+_REDIRECT = re.compile(r"""0\s*;\s*url\s*=\s*['"]?([^'"]+)""", re.IGNORECASE)
 _JSON_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 # The dates of comments, of other stories and of the site's footer are not the page's.
 _OTHERS = "nav, aside, body > footer, #comments, .comments, .comment, .related, .sidebar"
@@ -32,6 +33,9 @@ def page_fields(markup: str) -> dict[str, str]:
             found[field] = value
     if found.get("url", "").startswith("file:"):
         del found["url"]
+    refresh = next(_values(tree, ("head > meta[http-equiv=refresh i]",)), "")
+    if target := _REDIRECT.match(refresh):
+        found["redirect_to"] = target[1]  # the name that Jekyll gives it
     if date := next(filter(is_date, _dates(tree)), None):
         found["date"] = date
     return found

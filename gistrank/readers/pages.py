@@ -1,17 +1,22 @@
 """A text file that is one page: plain text, HTML or Markdown."""
 
+import json
 import re
 from pathlib import PurePath
 
 from gistrank.documents import FIELD_NAMES, plain_name
 from gistrank.readers.front_matter import front_matter_values, split_front_matter
 from gistrank.readers.markup import is_page
+from gistrank.readers.shortcodes import TEMPLATE
 from gistrank.readers.source import Source
 from gistrank.records import Json
 
 # Site generators mean other things by these. Two folders' pages may share an `id`, and a `version` is
 # the product's, which does not rise when the page is edited.
 _RESERVED = {*FIELD_NAMES["id"], "text", "format", "version"}
+# MkDocs and Pelican also take `Title: …` lines with no fences around them.
+_BARE_FIELD = re.compile(r"([\w-]++):(.*\n(?:    .*\n)*+)")
+_BARE_HEAD = re.compile(rf"(?:{_BARE_FIELD.pattern})++\n")
 DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)-(.+)")  # of a post, in Jekyll and Docusaurus
 
 
@@ -25,13 +30,16 @@ def read_text(source: Source) -> Json:
 
 def read_markdown(source: Source) -> Json:
     front, body = split_front_matter(source.whole_text())
+    if not front and (head := _BARE_HEAD.match(body)) and re.search(r"(?im)^title:", head[0]):
+        values = {key.lower(): " ".join(value.split()) for key, value in _BARE_FIELD.findall(head[0])}
+        front, body = json.dumps(values), body[head.end() :]
     return _dated(_front_fields(front), source) | {"text": body, "format": "markdown"}
 
 
 def read_html(source: Source) -> Json:
-    """Jekyll and Hugo also take HTML under front matter."""
+    """Jekyll and Hugo also take a template of HTML under front matter."""
     front, body = split_front_matter(source.whole_text())
-    return _html(body) | (_dated(_front_fields(front), source) if front else {})
+    return _html(re.sub(TEMPLATE, "", body)) | _dated(_front_fields(front), source) if front else _html(body)
 
 
 def _html(markup: str) -> Json:

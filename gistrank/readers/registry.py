@@ -23,7 +23,7 @@ _BUILT_IN = {
     "json_records:read_lines": "jsonl ndjson jsonlines",
     "json_records:read_json": "json",
     "tables:read_table": "csv tsv tab",
-    "pages:read_html": "html htm xhtml",
+    "registry:read_page": "html htm xhtml",
     "pages:read_markdown": "md markdown mdown mdx",
     "pdf:read_pdf": "pdf",
     "word:read_word": "docx",
@@ -58,6 +58,12 @@ def read_any(source: Source) -> Json | Iterable[Json | Record | Rejection]:
         return read_lines(source)
     header = find_header(source.preview.lstrip().partition("\n")[0], source.fields)
     return read_table(source) if header and header.fields > 1 else _built_in("pages:read_text")(source)
+
+
+def read_page(source: Source) -> Json | Iterable[Json | Record | Rejection]:
+    """A mirrored site has its feed at `feed/index.html`."""
+    is_feed = re.match(r"\s*(?:<\?xml[^>]*>\s*)*<(?:rss|feed)\b", source.preview)
+    return read_xml(source) if is_feed else _built_in("pages:read_html")(source)
 
 
 def read_xml(source: Source) -> Json | Iterable[Json | Record | Rejection]:

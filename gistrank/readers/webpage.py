@@ -10,6 +10,7 @@ import warnings
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from gistrank.readers import html
+from gistrank.readers.frame import named_as_frame
 
 # trafilatura imports this for the downloads that we never ask of it.
 warnings.filterwarnings("ignore", "SOCKS support in urllib3")
@@ -18,18 +19,6 @@ _CONTENT = "main, [role=main], article, [itemprop=articleBody]"
 _NAVIGATION = "nav, [role=navigation], [role=search], [role=dialog], [role=alertdialog]"
 # The frame, where they stand outside the content. Inside it they are the page's own.
 _LANDMARKS = "header, footer, aside, menu, form, [role=banner], [role=contentinfo], [role=complementary]"
-_FRAME_WORDS = """nav|navbar|navigation|menu|breadcrumbs?|(?:sphinx)?sidebar|footer|masthead|pagination
-|related|share|sharing|social|newsletter|subscribe|ads?|advert(?:isement)?|popup|modal|consent|cookies?
-|skip"""
-_FRAME_CLASS = re.compile(
-    rf"(?:^|\s)(?!(?:tag|category|has|with|no)-)(?:\S{{0,40}}[-_])?(?:{_FRAME_WORDS})(?![a-z])", re.VERBOSE
-)
-# An id is often a heading's slug, as in `social-policy`, so it must name the frame and nothing else.
-_FRAME_ID = re.compile(
-    rf"(?:(?:site|main|page|top|left|right)[-_]?)?(?:{_FRAME_WORDS}|header)"
-    r"(?:[-_]?(?:banner|bar|box|notice|consent|links|posts|wrapper))?",
-    re.VERBOSE,
-)
 _COMMENTS = "#comments, .comments, .comments-area, .comment-list, .commentlist"
 _MOSTLY_LINKS = 0.8  # of a block's characters; prose dense with links stays well below this
 _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
@@ -96,7 +85,7 @@ def _remove_frame(body: LexborNode, aside: list[str]) -> None:
         [node for node in body.css(_COMMENTS) if node.tag != "body" and not node.css_first("h1")], aside
     )
     inside = {node.mem_id for node in _in_content(body, "*")}
-    suspects = minor([*body.css(_LANDMARKS), *filter(_is_named_as_frame, body.css("[class], [id]"))])
+    suspects = minor([*body.css(_LANDMARKS), *named_as_frame(body)])
     lists = minor(list(filter(_is_list_of_links, body.css("ul, ol, div:not(:has(div, p))"))))
     suspects += lists
     if not has_content:  # nothing tells a menu from a list of downloads, or a sidebar from a call-out
@@ -113,16 +102,6 @@ def _is_beside_content(node: LexborNode, has_content: bool) -> bool:
     if node.tag in ("nav", "aside", "footer"):
         return not node.css_first("h1")
     return has_content and not node.css_first(_CONTENT) and not node.css_first("p")
-
-
-def _is_named_as_frame(node: LexborNode) -> bool:
-    if node.tag not in ("div", "section", "ul", "ol", "p", "a", "table", "td"):
-        return False
-    classes = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", node.attrs.get("class") or "").lower()
-    return bool(
-        _FRAME_CLASS.search(classes)
-        or (node.tag != "section" and _FRAME_ID.fullmatch((node.id or "").lower()))
-    )
 
 
 def _is_list_of_links(node: LexborNode) -> bool:

@@ -181,11 +181,12 @@ def test_an_item_that_aged_out_stays_as_long_as_its_feed(index):
     assert index.sync("site").removed == 3
 
 
-def test_drafts_and_other_files_are_skipped_and_excluded_ones_go(index):
+def test_drafts_redirects_and_other_files_are_skipped_and_excluded_ones_go(index):
     index.sync("site")
     write(**{"a.md": "---\ndraft: true\n---\nOwls.", "logo.png": "", "sitemap.xml": "<urlset/>"})
+    write(**{"old.html": '<meta http-equiv="refresh" content="0; url=/b/">', "_drafts/d.md": "Soon."})
     report = index.sync("site", exclude=["guide/"], force=True)
-    assert (len(report.skipped), report.rejected, ids(index)) == (3, [], ["site/b.md"])
+    assert (len(report.skipped), report.rejected, ids(index)) == (5, [], ["site/b.md"])
 
 
 @pytest.mark.parametrize(

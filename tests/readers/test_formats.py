@@ -73,7 +73,7 @@ def test_a_word_file_gives_its_heading_paragraphs_and_cells(name):
     )
 
 
-@pytest.mark.parametrize("name", ["a.xml", "a.rss", "feed"])
+@pytest.mark.parametrize("name", ["a.xml", "index.html", "feed"])
 @pytest.mark.parametrize("feed", [RSS, ATOM, WORDPRESS], ids=["rss", "atom", "wordpress"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_feed_or_an_export_gives_a_document_an_item(name, feed, encoding):

@@ -74,6 +74,22 @@ def test_front_matter_is_read_however_it_is_laid_out(front):
     assert (page["title"], page["tags"], page["text"]) == ("Tides", ["sea"], "Ebb.")
 
 
+def test_a_head_with_no_fences_is_front_matter_if_it_has_a_title():
+    (page,) = data("a.md", "Title: Tides: a\n    guide\nTags: sea, moon\n\nEbb.")
+    assert (page["title"], page["tags"], page["text"]) == ("Tides: a guide", "sea, moon", "Ebb.")
+    assert data("a.md", "Note: mind it.\n\nEbb.")[0]["text"] == "Note: mind it.\n\nEbb."
+
+
+def test_a_template_under_front_matter_loses_its_tags():
+    assert data("a.html", "---\ntitle: Tides\n---\n<p>Ebb.{% include a.html %}")[0]["text"] == "<p>Ebb."
+
+
+def test_boxes_in_an_article_go_aside_unless_they_are_most_of_it():
+    article = f"<div class='social-policy'><p>{STORY}</p></div><div class='share-bar'>Tweet this</div>"
+    document, aside = plain_parts(Document(text=article))
+    assert (document.text, aside) == (STORY.strip(), "Tweet this")
+
+
 def test_a_title_and_tags_stay_as_they_were_written():
     (page,) = data("a.md", "---\ntitle: 12:30\ntags: [3.10, on]\nlang: no\ndraft: no\n---\nEbb.")
     assert (page["title"], page["tags"], page["lang"], page["draft"]) == (
