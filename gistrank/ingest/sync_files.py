@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -19,6 +20,8 @@ from gistrank.readers.paths import Files, Skipped, name_of, walk
 from gistrank.readers.settings import ReaderSettings
 from gistrank.readers.source import Record
 from gistrank.records import Json, Rejection, Write
+
+_PLUMBING = {"robots.txt", "CNAME", "404.html", "_headers", "_redirects", "manifest.json", "package.json"}
 
 
 class Note(NamedTuple):
@@ -101,7 +104,11 @@ class Survey:
             page_id = file if is_file and self._options.source is None else f"{source}/{file}"
             note = Note(source, file, page_id, "page", "", self._setup)
             self.files.add((source, file))
-            if obstacle:
+            if path.name in _PLUMBING and not is_file:
+                self.skipped.append(
+                    Skipped(name_of(path), "skipped: it serves the site, and is no page of it")
+                )
+            elif obstacle:
                 self._refuse(note, obstacle)
             else:
                 self._read(path, note)
@@ -132,7 +139,14 @@ class Survey:
         if self._stored.get(page.id) == page:  # so it is neither parsed nor converted
             self._keep(Found(page, name_of(path)))
             return
-        for item in self._files.read(path, page.id):
+        items = self._files.read(path, page.id)
+        first = list(islice(items, 2))
+        if path.suffix == ".json" and len(first) == 1 and _is_no_document(first[0]):  # as a search index is
+            self._refuse(
+                page, Skipped(name_of(path), "skipped: it is one JSON object, with no text or title")
+            )
+            return
+        for item in chain(first, items):
             if isinstance(item, Rejection):
                 self._refuse(page, item)
             elif item.kind == "page" and (reason := _why_unpublished(item.data, page.file)):
@@ -176,6 +190,10 @@ class Survey:
         """A file that held documents, and now seems to be of another kind, has only failed to be read."""
         (self.skipped if isinstance(rejection, Skipped) else self.rejected).append(rejection)
         self.unread.add((page.source, page.file))
+
+
+def _is_no_document(item: Record | Rejection) -> bool:
+    return isinstance(item, Record) and not field_names(item.data).keys() & {"id", "title", "text"}
 
 
 def _why_unpublished(page: Json, file: str) -> str | None:

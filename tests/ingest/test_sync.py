@@ -185,8 +185,9 @@ def test_drafts_redirects_and_other_files_are_skipped_and_excluded_ones_go(index
     index.sync("site")
     write(**{"a.md": "---\ndraft: true\n---\nOwls.", "logo.png": "", "sitemap.xml": "<urlset/>"})
     write(**{"old.html": '<meta http-equiv="refresh" content="0; url=/b/">', "_drafts/d.md": "Soon."})
+    write(**{"robots.txt": "Allow: /", "search_index.json": '{"docs": []}'})
     report = index.sync("site", exclude=["guide/"], force=True)
-    assert (len(report.skipped), report.rejected, ids(index)) == (5, [], ["site/b.md"])
+    assert (len(report.skipped), report.rejected, ids(index)) == (7, [], ["site/b.md"])
 
 
 @pytest.mark.parametrize(
