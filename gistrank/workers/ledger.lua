@@ -89,9 +89,10 @@ function steps.submit()
   for place = 3, #ARGV do size = size + #ARGV[place] end
   local held = count('meta', 'bytes')
   if given.max_bytes and size > 0 and held > 0 and held + size > given.max_bytes then
+    call('HSET', 'meta', 'refused', size)
     return count('meta', 'pending') > 0 and 'full' or 'full of failures'
   end
-  call('HSET', 'meta', 'format', FORMAT)
+  call('HSET', 'meta', 'format', FORMAT, 'refused', 0)
   if call('HSETNX', job, 'created', now) == 1 then call('ZADD', 'jobs', now, given.job) end
   for place, documents in ipairs(given.sizes) do
     local batch = { job = given.job, documents = documents, accepted = now, crashes = 0 }
@@ -236,6 +237,13 @@ function steps.sweep()
   end
   if given.reap then forget_old_jobs() end
   return own
+end
+
+function steps.learn()
+  local holder = call('GET', 'learner')
+  if holder and holder ~= given.learner then return 0 end
+  call('SET', 'learner', given.learner)
+  return call('EXPIRE', 'learner', given.seconds)
 end
 
 function steps.leave()

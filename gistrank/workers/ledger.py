@@ -24,6 +24,7 @@ FORMAT = 1  # as in ledger.lua
 LISTED_DOCUMENTS = 1000  # of a job; after them, only those that have a cause
 MAX_TOLD = 20_000  # a job lists no more version conflicts once it lists this many documents
 RATE_SECONDS = 60
+LEARNING_SECONDS = 120  # of silence, after which another process may learn; two at once only waste work
 # Finished jobs are kept for a week. While their records are over about 30 MB, the oldest go sooner.
 _JOB_RECORDS = {"max_age": 7 * 86_400, "max_records": 200_000, "least_age": 60}
 # A stored batch is this part of what a process takes at once, so that even a small job is shared out.
@@ -124,9 +125,15 @@ class Ledger:
         for (number, item), outcome in zip(batch.items.items(), outcomes, strict=True):
             kind = "sender" if item.write.sender_versioned else "clock"
             version = f"{item.write.version:019}"  # Lua compares them as text
+            conflicts = ["conflicts"] if outcome.status == "superseded" and outcome.cause else []
             results.append(
                 _described(item, outcome.status, outcome.cause)
-                | {"number": number, "kind": kind, "version": version, "counts": counted_as(outcome)}
+                | {
+                    "number": number,
+                    "kind": kind,
+                    "version": version,
+                    "counts": [*counted_as(outcome), *conflicts],
+                }
             )
             if outcome.status == "failed":
                 failed.append(_line(number, item))
@@ -149,6 +156,13 @@ class Ledger:
             size += held[process].bytes if process in held else 0
             held[process] = Lease(process, milliseconds / 1000, size)
         return list(held.values())
+
+    def claim_learning(self, learner: str) -> bool:
+        """Become the one that learns the index's tags, or stay it, for a while."""
+        return bool(self._step("learn", learner=learner, seconds=LEARNING_SECONDS))
+
+    def end_learning(self, learner: str) -> None:
+        self._step("learn", learner=learner, seconds=0)
 
     def leave(self, worker: str) -> None:
         self._step("leave", worker=worker)

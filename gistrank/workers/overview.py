@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from gistrank.errors import NotFoundError
+from gistrank.workers.broker import USABLE_MEMORY
 from gistrank.workers.ledger import RATE_SECONDS, Ledger, ListedFailure
 from gistrank.workers.records import Failure, Job, JobDocument, QueueStatus, WorkerStatus
 
@@ -22,6 +23,7 @@ _COUNTS = (
     "failed",
     "replaced",
     "missing",
+    "conflicts",
 )
 _PAGE = 64  # failures at a time; each may have 5 MB
 
@@ -54,10 +56,13 @@ def read_status(ledger: Ledger, max_bytes: int) -> QueueStatus:
             second.hgetall(prefix.encode() + b"job:" + id_)
         jobs = [_job(id_.decode(), job, []) for id_, job in zip(ids, second.execute(), strict=True) if job]
         failures = client.hmget(f"{prefix}failures", keys) if keys else []
+    held, refused, memory = int(meta.get(b"bytes", 0)), int(meta.get(b"refused", 0)), ledger.broker.info()
     return QueueStatus(
         backlog=int(meta.get(b"pending", 0)),
-        bytes=int(meta.get(b"bytes", 0)),
+        bytes=held,
         max_bytes=max_bytes,
+        full=(held > 0 and held + refused > max_bytes)
+        or 0 < USABLE_MEMORY * memory.get("maxmemory", 0) < memory["used_memory"],
         rate=_rate(rate, now + 1),
         failed=failed,
         workers=read_workers(ledger),

@@ -42,6 +42,7 @@ class Job:
     failed: int
     replaced: int
     missing: int
+    conflicts: int  # those of `superseded` that met the same version with other content, or the like
     documents: list[JobDocument]  # the first of them, and those that have a cause
 
     def report(self) -> Report:
@@ -82,6 +83,7 @@ class QueueStatus:
     backlog: int  # documents
     bytes: int  # of queued and failed documents
     max_bytes: int
+    full: bool  # it has no room for what it last refused, or Redis has none at all
     rate: float  # documents a second, over the last minute
     failed: int
     workers: list[WorkerStatus]

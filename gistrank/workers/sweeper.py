@@ -18,6 +18,7 @@ from gistrank.workers.process import Flag
 
 log = logging.getLogger(__name__)
 
+_LOOK_SECONDS = 60  # an idle process is woken this often, in case a learner has died
 SWEEP_SECONDS = 0.5
 
 
@@ -56,7 +57,10 @@ class Sweeper:
 
     def _run(self) -> None:
         told, unwoken = "", self._worker["processes"]  # each loads its model before the first document comes
+        woken = time.monotonic()
         while not self._ended.is_set():
+            if time.monotonic() - woken > _LOOK_SECONDS:
+                woken, unwoken = time.monotonic(), unwoken or 1
             with self._sweeping:
                 try:
                     self._sweep()
@@ -77,7 +81,7 @@ class Sweeper:
         record = self._worker | {"stopping": bool(self._stopping)}
         leases = self._ledger.sweep(record, lease_seconds, reap=judge)
         self._in_touch_since = self._in_touch_since or now
-        living = set(self._processes())
+        living = set(filter(None, self._processes()))  # one that is starting has no id yet
         for process in () if self._stopping else self._living - living:
             log.warning("process %d died, and another takes its place", process)
         self._living = living

@@ -17,14 +17,14 @@ from loky import cpu_count
 from gistrank.errors import GistrankError, UnavailableError
 from gistrank.ingest.pipeline import Enricher
 from gistrank.workers.messages import TASK, celery_app
-from gistrank.workers.process import Flag, PoolProcess
+from gistrank.workers.process import Flag, PoolProcess, Work
 from gistrank.workers.queue import Queue
 from gistrank.workers.sweeper import Sweeper
 
 log = logging.getLogger(__name__)
 
 
-def run_worker(queue: Queue) -> None:
+def run_worker(queue: Queue, work: Work | None = None) -> None:
     """Work in this process's main thread until SIGTERM or Ctrl-C. Batches that are under way end first."""
     settings, stopping = queue.index.settings, Flag()
     _set_up_logging()
@@ -34,9 +34,9 @@ def run_worker(queue: Queue) -> None:
         return
     host, processes = socket.gethostname(), settings.processes or cpu_count()
     name = f"{host}-{os.getpid()}-{os.urandom(2).hex()}"  # in a container, the other two repeat
-    pool_process = PoolProcess(name, queue, stopping)
+    pool_process = PoolProcess(name, queue, work or Work(), stopping)
 
-    def work() -> None:
+    def wake() -> None:
         pool_process.work()
 
     def stop_taking(**_: Any) -> None:
@@ -49,7 +49,7 @@ def run_worker(queue: Queue) -> None:
         log.info("working for %s with concurrency %d", queue.index.store.location, processes)
 
     app = celery_app(queue.ledger)
-    app.task(name=TASK, shared=False)(work)
+    app.task(name=TASK, shared=False)(wake)
     billiard.set_start_method("fork", force=True)
     warnings.simplefilter("ignore", SecurityWarning)  # it is about pickle as root; only JSON is accepted here
     worker = app.Worker(

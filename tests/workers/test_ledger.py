@@ -191,14 +191,35 @@ def test_retry_and_discard_choose_by_id_and_by_job(queue):
 def test_a_full_queue_takes_none_of_a_submission(queue):
     queue.settings = QueueSettings(max_backlog_bytes=5000)
     queue.submit(items(30))
+    assert not queue.status().full
     with pytest.raises(BacklogFullError, match="GISTRANK_MAX_BACKLOG_BYTES"):
         queue.submit(items(30))
+    assert queue.status().full
     assert (queue.status().backlog, len(queue.status().jobs)) == (30, 1)
     work_off(queue, "failed", "refused")
     with pytest.raises(BacklogFullError, match="full of failed documents"):
         queue.submit(items(30))
     queue.discard()
+    assert not queue.status().full
     assert queue.job(queue.submit(items(300))).accepted == 300  # or it could never be sent
+
+
+def test_a_job_tells_version_conflicts_from_writes_that_were_only_overtaken(queue):
+    for cause, conflicts in [("", 0), ("the same version has other content", 3)]:
+        job = queue.submit(items(3))
+        work_off(queue, "superseded", cause)
+        assert (queue.job(job).superseded, queue.job(job).conflicts) == (3, conflicts)
+
+
+def test_one_process_at_a_time_is_the_learner(queue):
+    assert [queue.ledger.claim_learning(name) for name in "aba"] == [True, False, True]
+    queue.ledger.end_learning("b")
+    assert not queue.ledger.claim_learning("b")
+    queue.ledger.end_learning("a")
+    assert queue.ledger.claim_learning("b")
+    assert (
+        0 < queue.ledger.broker.client.ttl(f"{queue.ledger.prefix}learner") <= ledger_module.LEARNING_SECONDS
+    )
 
 
 def test_job_records_are_bounded_and_failures_outlive_them(queue, monkeypatch):

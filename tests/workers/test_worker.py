@@ -8,14 +8,13 @@ import time
 import numpy as np
 import pytest
 import redis
-from gistrank.workers.settings import QueueSettings
 
 from benchmarks.faults import leases, run_trial, until
 from gistrank.configuration import Configuration
 from gistrank.documents import parse
 from gistrank.index import Index
 from gistrank.ingest.pipeline import Enricher
-from gistrank.settings import DEFAULT_MODEL
+from gistrank.settings import DEFAULT_MODEL, QueueSettings
 
 OTHER_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # of the same dimension
 
@@ -41,7 +40,9 @@ def test_two_processes_give_what_an_inline_ingest_gives(open_queue, start_worker
     assert queue.index.search("harbour", mode="lexical").total == 199
     with Index(tmp_path / "inline.db") as inline:
         inline.ingest(documents(1))
-        assert queue.index.get("d0") == inline.get("d0")
+        assert queue.index.get("d0")["keyphrases"] == inline.get("d0")["keyphrases"]
+    until(lambda: not queue.index.vocabulary.is_learning_due())
+    assert queue.index.store.shelf("tag-model").number() > 0
     assert queue.status().rate > 0
     assert worker.stop() == 0
     assert queue.workers() == []
