@@ -1,7 +1,10 @@
 """Request bodies: how many are taken at once, and how they are read within the limit."""
 
+import asyncio
 import zlib
 from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager
+from functools import partial
 from typing import TypeVar
 
 import anyio
@@ -15,9 +18,28 @@ from gistrank.web.settings import WebSettings
 
 Result = TypeVar("Result")
 
+ENCODINGS = ("identity", "gzip", "x-gzip", "deflate")
 _STEP_BYTES = 256 * 1024  # inflated at a time: about a millisecond
 _GZIP_OR_ZLIB = zlib.MAX_WBITS + 32
 _HELD_BODIES = 2  # of the largest size; parsed, they take several times as much
+
+
+def encoding_of(request: Request) -> str:
+    return request.headers.get("content-encoding", "").strip().lower() or "identity"
+
+
+async def arriving(request: Request, stall_seconds: float) -> AsyncIterator[bytes]:
+    """The body as it was sent, piece by piece."""
+    chunks = request.stream()
+    while True:
+        try:
+            async with asyncio.timeout(stall_seconds):
+                chunk = await anext(chunks, b"")
+        except (TimeoutError, ClientDisconnect):
+            raise Refusal(408, "body: it stopped arriving (GISTRANK_BODY_TIMEOUT)") from None
+        if not chunk:
+            return
+        yield chunk
 
 
 class Intake:
@@ -34,6 +56,15 @@ class Intake:
 
     async def run(self, request: Request, work: Callable[[bytes], Result]) -> Result:
         """Read the body, and call `work` with it."""
+        async with self.admitted(request) as body:
+            return await self.in_thread(partial(work, body))
+
+    async def in_thread(self, work: Callable[[], Result]) -> Result:
+        return await anyio.to_thread.run_sync(work, limiter=self._threads)
+
+    @asynccontextmanager
+    async def admitted(self, request: Request) -> AsyncIterator[bytes]:
+        """The body, decompressed. It counts against the limits until the block ends."""
         length = request.headers.get("content-length", "")
         self._check_size(int(length) if length.isdecimal() else 0)
         if self.requests >= self._settings.max_concurrent_requests:
@@ -50,18 +81,18 @@ class Intake:
                     raise self._busy(f"{_HELD_BODIES} times GISTRANK_MAX_REQUEST_BYTES in all")
             body = b"".join(parts)
             parts.clear()
-            return await anyio.to_thread.run_sync(work, body, limiter=self._threads)
+            yield body
         finally:
             self.requests -= 1
             self._bytes -= size
 
     async def _parts(self, request: Request) -> AsyncIterator[bytes]:
-        encoding = request.headers.get("content-encoding", "").strip().lower() or "identity"
-        if encoding not in ("identity", "gzip", "x-gzip", "deflate"):
+        encoding = encoding_of(request)
+        if encoding not in ENCODINGS:
             raise Refusal(415, f"Content-Encoding {encoding!r:.40} is not supported; use gzip or deflate")
         inflater = None if encoding == "identity" else Inflater()
-        chunks, received = request.stream(), 0
-        while chunk := await self._next(chunks):
+        received = 0
+        async for chunk in arriving(request, self._settings.body_timeout):
             received += len(chunk)
             self._check_size(received)
             for part in inflater.feed(chunk) if inflater else [chunk]:
@@ -69,13 +100,6 @@ class Intake:
                 await checkpoint()
         if inflater and received and not inflater.ended:
             raise InputError(f"body: its {encoding} data is cut short")
-
-    async def _next(self, chunks: AsyncIterator[bytes]) -> bytes:
-        try:
-            with anyio.fail_after(self._settings.body_timeout):
-                return await anext(chunks, b"")
-        except (TimeoutError, ClientDisconnect):
-            raise Refusal(408, "body: it stopped arriving (GISTRANK_BODY_TIMEOUT)") from None
 
     def _check_size(self, size: int) -> None:
         if size > (limit := self._settings.max_request_bytes):

@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from gistrank.documents import check_id, check_version, plain_name
+from gistrank.documents import FIELD_NAMES, check_id, check_version, plain_name
 from gistrank.errors import InputError
 from gistrank.ingest.accepting import accept, accept_delete
+from gistrank.readers.fields import rename
 from gistrank.records import Json, Outcome, Write
 from gistrank.settings import Settings
 from gistrank.web.parsing import lines, parse_json
@@ -91,7 +92,9 @@ def actions(body: bytes) -> Iterator[Action]:
         yield Action(origin, name, options, source)
 
 
-def read_item(action: Action, defaults: Json, is_ours: Callable[[str], bool], settings: Settings) -> Item:
+def read_item(
+    action: Action, defaults: Json, is_ours: Callable[[str], bool], settings: Settings, text_field: str | None
+) -> Item:
     """`defaults` are the options that the request's address gives."""
     options = defaults | {key: value for key, value in action.options.items() if value is not None}
     item = Item(action.name, _shown(options["_index"]), _shown(options.get("_id")))
@@ -101,7 +104,7 @@ def read_item(action: Action, defaults: Json, is_ours: Callable[[str], bool], se
             reason = f"_index {item.index!r:.100} is not this service's; GISTRANK_BULK_INDEXES can add it"
             item.refusal = Refusal(404, reason)
         else:
-            item.write = _write(action, options, settings)
+            item.write = _write(action, options, settings, text_field)
             item.id, item.only_new = item.write.id, action.name == "create" and "_id" in options
     except InputError as error:
         item.refusal = Refusal(400, f"{action.origin}: {error}")
@@ -149,7 +152,7 @@ def _check_supported(name: str, options: Mapping[str, Any]) -> None:
         raise InputError("version_type external needs a `version`")
 
 
-def _write(action: Action, options: Json, settings: Settings) -> Write:
+def _write(action: Action, options: Json, settings: Settings, text_field: str | None) -> Write:
     if action.name == "delete":
         if "_id" not in options:
             raise InputError("`delete` needs an `_id`")
@@ -159,6 +162,12 @@ def _write(action: Action, options: Json, settings: Settings) -> Write:
     source = parse_json(action.source, "its document")
     if not isinstance(source, dict):
         raise InputError("its document must be a JSON object")
+    rename(source, {"text": text_field} if text_field else {})
+    if not any(plain_name(key) in (*FIELD_NAMES["text"], *FIELD_NAMES["title"]) for key in source):
+        raise InputError(
+            f"no text or title among its fields ({', '.join(source):.200}); "
+            "GISTRANK_BULK_TEXT_FIELD can name one"
+        )
     # As in OpenSearch, only the action names the id and the version. The document's own stay, as metadata.
     source = {
         "given_version" if plain_name(key) == "version" else key: value for key, value in source.items()

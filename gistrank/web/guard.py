@@ -43,15 +43,27 @@ def wants_page(headers: Headers) -> bool:
     return "text/html" in headers.get("accept", "") and not headers.get("user-agent", "").startswith("Java")
 
 
+class Hosts:
+    """The names that the service answers to, so that a web site cannot reach it by pointing its own here."""
+
+    def __init__(self, settings: WebSettings) -> None:
+        self.listed = {_host_name(host) for host in settings.allowed_hosts}
+        # Beyond loopback the service has names that it cannot know. There are credentials, though, which such
+        # a site does not have.
+        self._any = not self.listed and not is_loopback(settings.host)
+
+    def check(self, host: str) -> None:
+        name = _host_name(host)
+        if not (self._any or name in self.listed or is_loopback(name)):
+            raise Refusal(403, f"Host {host!r:.100} is not this service's; add it to GISTRANK_ALLOWED_HOSTS")
+
+
 class Guard:
     """Whatever is not named here as public or as reading needs the write key."""
 
     def __init__(self, app: ASGIApp, settings: WebSettings) -> None:
         self._app = app
-        self._hosts = {_host_name(host) for host in settings.allowed_hosts}
-        # Beyond loopback the service has names that it cannot know. There is a key, though, and a site that
-        # points its own name at the service does not have it.
-        self._any_host = not self._hosts and not is_loopback(settings.host)
+        self._hosts = Hosts(settings)
         self._read_key, self._write_key = _digest(settings.read_key), _digest(settings.write_key)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -73,10 +85,8 @@ class Guard:
 
     def _check(self, scope: Scope, headers: Headers) -> None:
         path, host = scope["path"], headers.get("host", "")
-        name = _host_name(host)
-        # A load balancer probes by an address that nobody listed.
-        if not (self._any_host or name in self._hosts or is_loopback(name) or path == "/healthz"):
-            raise Refusal(403, f"Host {host!r:.100} is not this service's; add it to GISTRANK_ALLOWED_HOSTS")
+        if path != "/healthz":  # a load balancer probes by an address that nobody listed
+            self._hosts.check(host)
         needed = _needed(scope["method"], path, headers)
         if needed != "none":
             self._check_origin(headers, host)
@@ -93,7 +103,7 @@ class Guard:
         if origin is not None:
             # A proxy may have replaced Host, so a listed name passes too, but only on its standard port.
             sender = origin.lower().partition("://")[2]
-            if not sender or (sender != host.lower() and sender not in self._hosts):
+            if not sender or (sender != host.lower() and sender not in self._hosts.listed):
                 raise Refusal(403, f"Origin {origin!r:.100} is another web site, which may not call this one")
 
     def _authorize(self, headers: Headers, needed: Access, path: str) -> None:

@@ -9,7 +9,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 
 
-class Metrics:
+class RequestMetrics:
+    """What the service and the proxy share."""
+
     def __init__(self) -> None:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
@@ -21,6 +23,12 @@ class Metrics:
         )
         self.writes = Counter("gistrank_writes", "Writes, by how they ended.", ["outcome"], registry=registry)
         self.writing = Gauge("gistrank_write_requests", "Write requests in progress.", registry=registry)
+
+
+class Metrics(RequestMetrics):
+    def __init__(self) -> None:
+        super().__init__()
+        registry = self.registry
         self.documents = Gauge("gistrank_documents", "Live documents; NaN if unknown.", registry=registry)
         self.backlog = Gauge("gistrank_queue_backlog", "Queued writes; NaN if unknown.", registry=registry)
         self.failed = Gauge(
@@ -29,7 +37,9 @@ class Metrics:
 
 
 class Measured:
-    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+    """Labels a request by its route, or else by the `label` that the application puts in its scope."""
+
+    def __init__(self, app: ASGIApp, metrics: RequestMetrics) -> None:
         self._app, self._metrics = app, metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -45,7 +55,7 @@ class Measured:
         try:
             return await self._app(scope, receive, send_and_note)
         finally:
-            route = getattr(scope.get("route"), "path_format", "other")
+            route = getattr(scope.get("route"), "path_format", scope.get("label", "other"))
             method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
             self._metrics.requests.labels(method, route, status).inc()
             self._metrics.seconds.labels(route).observe(time.perf_counter() - started)

@@ -4,6 +4,7 @@ import base64
 import json
 import logging
 import os
+import re
 import socket
 import ssl
 import subprocess
@@ -15,6 +16,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import opensearchpy
 import pytest
 import urllib3
+from botocore.auth import SigV4Auth
+from botocore.awsrequest import AWSRequest
+from botocore.credentials import Credentials
 
 from gistrank.errors import GistrankError, InputError, StoreError, UnavailableError
 from gistrank.settings import Settings
@@ -134,6 +138,33 @@ def test_a_password_comes_from_the_url_or_the_settings_and_shows_nowhere(secured
         shown += traceback.format_exception(raised.value)
     assert "GISTRANK_STORE_PASSWORD" in str(shown)
     assert "s3cr" not in str(shown) + caplog.text
+
+
+def test_requests_for_amazons_service_are_signed(opensearch_index, monkeypatch):
+    made_up = {"ACCESS_KEY_ID": "MADEUP", "SECRET_ACCESS_KEY": "made-up", "EC2_METADATA_DISABLED": "true"}
+    for name, value in (made_up | {"CONFIG_FILE": os.devnull, "SHARED_CREDENTIALS_FILE": os.devnull}).items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+
+    def require_signature(request, body):
+        """Signs what arrived once more, as the service does."""
+        given, sent = request.headers.get("authorization", ""), request.headers
+        if not (listed := re.search("SignedHeaders=([^,]+)", given)):
+            return 403, b"{}"
+        headers = {name: sent[name] for name in listed[1].split(";")}
+        arrived = AWSRequest(request.command, f"http://{sent['host']}{request.path}", headers, body)
+        arrived.context["timestamp"] = sent["x-amz-date"]
+        signer = SigV4Auth(Credentials("MADEUP", "made-up"), "es", "eu-west-1")
+        signature = signer.signature(
+            signer.string_to_sign(arrived, signer.canonical_request(arrived)), arrived
+        )
+        return None if given.endswith(signature) else (403, b"{}")
+
+    with proxy(opensearch_index, require_signature) as address:
+        with pytest.raises(StoreError, match="GISTRANK_AWS_REGION"):
+            opened(f"http://{address}").live()
+        live = opened(f"http://{address}", aws_region="eu-west-1").create(RECORD)
+        live.write([entry("a", "fox")])
+        assert found(live, words("fox")) == {"a"}
 
 
 def test_an_unreachable_server_gives_one_line_that_names_it(caplog):

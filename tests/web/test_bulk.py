@@ -138,6 +138,19 @@ def test_elasticsearchs_client_is_told_of_the_proxy_before_anything_is_stored(sc
     assert scratch.client.get("/documents/elastic").status_code == 404
 
 
+def test_a_setting_names_the_text_of_a_shippers_events(scratch, tmp_path):
+    lines = [
+        {"index": {"_id": "e"}},
+        {"message": "The ferry is late."},
+        {"index": {"_id": "d"}},
+        {"body": "Owls."},
+    ]
+    assert "GISTRANK_BULK_TEXT_FIELD" in send(scratch, *lines[:2])[0]["error"]["reason"]
+    with Served(tmp_path / "events.db", bulk_text_field="message") as served:
+        assert statuses(send(served, *lines)) == [201, 201]
+        assert served.client.get("/documents/e").json()["text"] == "The ferry is late."
+
+
 def test_a_broken_action_line_refuses_the_whole_request(scratch):
     body = '{"index": {"_id": "whole"}}\n{"text": "a"}\n{"text": "no action"}\n'
     refused(scratch.client.post("/_bulk", content=body), 400, "line 3")

@@ -64,6 +64,8 @@ class Client:
             password = address.password or (secret.get_secret_value() if secret else "")
             # The library encodes credentials as Latin-1, and the server decodes them as UTF-8.
             self._options["http_auth"] = f"{user}:{password}".encode().decode("latin-1")
+        elif settings.aws_region:
+            self._options["http_auth"] = _signer(settings.aws_region)
         if address.tls:
             self._options |= {"use_ssl": True, **_tls_options(settings)}
         self._connect()
@@ -149,9 +151,14 @@ class Client:
                 "set GISTRANK_STORE_USER and GISTRANK_STORE_PASSWORD",
                 status,
             )
+        if status == 403 and not kind:  # not the cluster's own refusal, but that of something before it
+            return RefusedError(
+                f"{self.server} refuses access; Amazon's IAM needs GISTRANK_AWS_REGION", status
+            )
         if status == 429:
             return BusyError(f"{self.server} takes no more work now ({said})")
-        if status >= 500 or status == 408 or kind.endswith(("block_exception", "closed_exception")):
+        passing = status >= 500 and kind != "security_exception"  # which has 500 for some lasting refusals
+        if passing or status == 408 or kind.endswith(("block_exception", "closed_exception")):
             return UnavailableError(f"{self.server} cannot be used now ({said})")
         return RefusedError(f"{self.server} refused a request ({said})", status, kind)
 
@@ -230,12 +237,30 @@ def encode(body: object) -> bytes:
         raise InputError(f"cannot be sent as JSON: {error}") from None
 
 
-def _tls_options(settings: Settings) -> Json:
-    if not settings.verify_tls:
-        return {"verify_certs": False, "ssl_show_warn": False}
+def tls_context(settings: Settings) -> ssl.SSLContext:
     try:
-        return {"ssl_context": ssl.create_default_context(cafile=settings.ca_file)}
+        context = ssl.create_default_context(cafile=settings.ca_file if settings.verify_tls else None)
     except OSError as error:
         raise InputError(
             f"cannot read certificates from {settings.ca_file} (GISTRANK_CA_FILE): {error.strerror}"
         ) from None
+    if not settings.verify_tls:
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    return context
+
+
+def _tls_options(settings: Settings) -> Json:
+    if not settings.verify_tls:
+        return {"verify_certs": False, "ssl_show_warn": False}
+    return {"ssl_context": tls_context(settings)}
+
+
+def _signer(region: str) -> Any:
+    """Signs each request for Amazon's service, with the credentials that any program of AWS would find."""
+    try:
+        from botocore.session import get_session
+    except ImportError:
+        raise InputError("GISTRANK_AWS_REGION needs botocore: pip install 'gistrank[aws]'") from None
+    if not (credentials := get_session().get_credentials()):
+        raise InputError("GISTRANK_AWS_REGION is set, but no credentials of AWS are to be found")
+    return opensearchpy.Urllib3AWSV4SignerAuth(credentials, region)

@@ -44,14 +44,15 @@ class Dialect:
         """What an index with vectors is created with. OpenSearch refuses it without its k-NN plugin."""
         return {} if self.is_elastic else {"knn": True}
 
-    def vector_mapping(self, dimension: int) -> Json:
+    def vector_mapping(self, dimension: int, *, graph: bool = True) -> Json:
+        """An index of OpenSearch has a `graph` only if it was made with `knn_settings`."""
         if self.is_elastic:
             # Left to itself it would quantise the vectors.
-            graph = {"index": True, "similarity": "cosine", "index_options": {"type": "hnsw"}}
-            return {"type": "dense_vector", "dims": dimension, **graph}
+            hnsw = {"index": True, "similarity": "cosine", "index_options": {"type": "hnsw"}}
+            return {"type": "dense_vector", "dims": dimension, **hnsw}
         # Lucene's engine filters during the search, and needs no native library.
         method = {"name": "hnsw", "engine": "lucene", "space_type": "cosinesimil"}
-        return {"type": "knn_vector", "dimension": dimension, "method": method}
+        return {"type": "knn_vector", "dimension": dimension, **({"method": method} if graph else {})}
 
     def knn_query(self, field: str, vector: Sequence[float], k: int, among: Json | None = None) -> Json:
         """The `k` nearest that match `among`. Both products score (1 + cosine) / 2."""

@@ -113,7 +113,9 @@ def _is_ours(service: Service, index: str) -> bool:
 def _bulk(service: Service, body: bytes, defaults: Json) -> Reply:
     started, items, is_ours = time.perf_counter(), [], partial(_is_ours, service)
     for action in bulk.actions(body):
-        items.append(bulk.read_item(action, defaults, is_ours, service.limits))
+        items.append(
+            bulk.read_item(action, defaults, is_ours, service.limits, service.settings.bulk_text_field)
+        )
         check_count(len(items), service.settings.max_request_documents)
     created = [item.id for item in items if item.only_new]
     bulk.refuse_existing(items, service.index.existing(created) if created else set())
