@@ -31,6 +31,7 @@ for name in (
     "queue",
     "upkeep",
     "serve",
+    "plugin",
 ):
     app.add_typer(import_module(f"gistrank.cli.{name}").commands)
 

@@ -47,9 +47,10 @@ def worker(
 
     with Index(store, broker=broker, model=model, processes=concurrency) as index, Queue(index) as queue:
         if not check:
+            from gistrank.plugin.queued import EitherWork
             from gistrank.workers.worker import run_worker
 
-            run_worker(queue)
+            run_worker(queue, EitherWork())
         elif not any(found.host == socket.gethostname() for found in queue.workers()):
             note(f"no worker for {index.location} is running on this host", "red")
             raise SystemExit(1)
@@ -141,7 +142,7 @@ def _follow(queue: "Queue", receipt: "Receipt", if_empty: str, *, wait: bool, as
         report = Report(rejected=list(receipt.rejected), unlisted=receipt.unlisted)
         if receipt.job:
             note(line, "")
-            report.include(_wait(queue, receipt.job, receipt.accepted))
+            report.include(await_job(queue, receipt.job, receipt.accepted))
         conclude(report, as_json)
         return
     if as_json:
@@ -158,7 +159,7 @@ def _follow(queue: "Queue", receipt: "Receipt", if_empty: str, *, wait: bool, as
     finish(receipt.accepted, len(receipt.rejected))
 
 
-def _wait(queue: "Queue", job: str, total: int) -> "Report":
+def await_job(queue: "Queue", job: str, total: int) -> "Report":
     from gistrank.ingest.report import Report
 
     pending = total
