@@ -3,11 +3,13 @@
 The model's cosine cannot: it rates a follow-up closer than a copy under a new headline.
 """
 
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from hashlib import blake2b
+from itertools import chain
 
 import numpy as np
 
@@ -20,10 +22,13 @@ SHORT_TEXT, SHORT_RESEMBLANCE = 20, 0.9
 # Texts of resemblance r share a band with probability 1 - (1 - r^4)^8: 98.5% at 0.8, and 6% at 0.3.
 BANDS, HASHES_A_BAND = 8, 4
 MOST_SUSPECTS = 4  # the likeliest originals of one hit, so that reports on one template cost little
+MOST_HOLDERS = 100  # of one band, that are looked at
 _MIXERS = np.frombuffer(
     b"".join(blake2b(bytes([n]), digest_size=8).digest() for n in range(SHINGLE + BANDS * HASHES_A_BAND)),
     "<u8",
 ) | np.uint64(1)
+
+_FIGURE = re.compile(r" \d\S*")
 
 Tokens = Mapping[Field, str]
 
@@ -49,7 +54,9 @@ class Copies:
     """Among some documents, each given by its tokens and its prints."""
 
     def __init__(self, tokens: Sequence[Tokens], prints: Sequence[Sequence[str]]) -> None:
-        self._prints = prints
+        every = Counter(chain.from_iterable(prints))
+        shared = {print_ for print_, holders in every.items() if holders > 1}
+        self._prints = {row: own for row, own in enumerate(prints) if not shared.isdisjoint(own)}
         text = cache(lambda row: _Text(tokens[row]))
         self._is_copy = cache(lambda row, other: text(row).is_copy_of(text(other)))
 
@@ -62,10 +69,13 @@ class Copies:
         identical: dict[str, int] = {}
         holders: dict[str, list[int]] = {}
         for row in rows:
-            key, *bands = self._prints[row] or [f"row {row}"]
+            if row not in self._prints:
+                groups[row] = [row]
+                continue
+            key, *bands = self._prints[row]
             first = identical.get(key)
             if first is None and not holders.keys().isdisjoint(bands):
-                shared = Counter(other for band in bands for other in holders.get(band, ())[-100:])
+                shared = Counter(other for band in bands for other in holders.get(band, ())[-MOST_HOLDERS:])
                 suspects = (other for other, _ in shared.most_common(MOST_SUSPECTS))
                 first = next((other for other in suspects if self._is_copy(row, other)), None)
             if first is None:
@@ -81,7 +91,7 @@ class _Text:
     def __init__(self, tokens: Tokens) -> None:
         self.terms = _compared(tokens).split()
         self.resemblance = SHORT_RESEMBLANCE if _is_short(tokens) else RESEMBLANCE
-        self.figures = Counter([term for term in self.terms if term[0].isdigit()])
+        self.figures = Counter(_FIGURE.findall(f" {_compared(tokens)}"))
 
     def is_copy_of(self, other: "_Text") -> bool:
         # A daily report or a correction keeps the words, and changes the figures.

@@ -16,6 +16,7 @@ from gistrank.ranking.stages import Ranking, Stage
 from gistrank.records import Json, Vectors
 
 MOST_COMPARED = 2000  # the best hits, which are compared pair by pair; any others follow by relevance
+NEGLIGIBLE = 0.005  # so little diversity would only swap hits that are as good as each other
 
 
 def ordering(
@@ -61,13 +62,15 @@ def covering(
     rows, words = list(ranking.order[:MOST_COMPARED]), ranking.query.words
     vectors = _vectors(ranking)[rows]
     doubt = ambiguity(vectors, query, chance, words)
-    coverage, diversity = Coverage(vectors), scaled(diversity, doubt)
+    diversity = scaled(diversity, doubt)
+    ranking = ranking.noting(lambda _: {"ambiguity": doubt, "diversity": diversity})
+    if diversity < NEGLIGIBLE:
+        return ranking
+    coverage = Coverage(vectors)
     picks = list(islice(coverage.order(_relevance(ranking)[rows], diversity, words), count))
     support = dict(zip(rows, coverage.support.tolist(), strict=True))
     picked = _picked(ranking, [rows[pick] for pick in picks], lambda at: coverage.likeness(picks[at])[picks])
-    return picked.noting(
-        lambda row: {"ambiguity": doubt, "diversity": diversity, "support": support.get(row)}
-    )
+    return picked.noting(lambda row: {"support": support.get(row)})
 
 
 def pinned(ids: Sequence[str], ranking: Ranking) -> Ranking:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from gistrank.records import Span
 from gistrank.stores.protocol import Candidate, Phrase
-from gistrank.text.analysis import tokens
 from gistrank.text.identifiers import identifier_tokens
 from gistrank.text.places import Locator, Place
 
@@ -21,7 +20,6 @@ MOST_MATCHES = 300  # of one document that are weighed
 _CUT = 30  # characters that a snippet may lose so as to end at a space
 _SENTENCE_START = re.compile(r"[.!?][\"'”’)]*\s+(?![a-z\d\s])|[。！？]| \. |\n\s*\n\s*")
 _LONGEST_SENTENCE = 400
-_SPACE = re.compile(r"\s+")
 
 
 class Excerpt(NamedTuple):
@@ -54,7 +52,8 @@ class Snippets:
         if len(text) > PASSAGE:
             first, last = _sentence_start(text, first), _sentence_end(text, last)
         return Excerpt(
-            *self._snippet(text, start, lang), (text[first:last] if len(text) > PASSAGE else text).strip()
+            *self._snippet(text, start, lang, bool(in_aside)),
+            (text[first:last] if len(text) > PASSAGE else text).strip(),
         )
 
     def _held(self, terms: str) -> set[Phrase]:
@@ -62,8 +61,8 @@ class Snippets:
         return {phrase for phrase in self._weights if f" {' '.join(phrase)} " in padded}
 
     def _places(self, text: str, lang: str, in_code: bool) -> Iterator[Place]:
-        readers = (tokens, identifier_tokens) if in_code else (tokens,)
-        return merge(*(self._locator.find(text, lang, read) for read in readers), key=lambda place: place.end)
+        words = self._locator.find(text, lang)
+        return merge(words, self._locator.find(text, lang, identifier_tokens)) if in_code else words
 
     def _best_window(self, text: str, lang: str, held: set[Phrase], in_code: bool) -> tuple[int, float]:
         """The start of the first window whose different matches are worth most, and that worth. Reading stops
@@ -79,19 +78,19 @@ class Snippets:
                 window.popleft()
             shown = {phrase for _, _, phrase in window}
             if (worth := round(sum(self._weights[phrase] for phrase in shown), 9)) > most:
-                best, most = 0 if in_opening else min(start for start, _, _ in window), worth
+                best, most = 0 if in_opening else window[0].start, worth
             if shown >= held:
                 break
         return _sentence_start(text, best, LEAD_IN), most
 
-    def _snippet(self, text: str, start: int, lang: str) -> tuple[str, tuple[Span, ...]]:
-        shown = _SPACE.sub(" ", text[start : start + 2 * LENGTH]).strip()
+    def _snippet(self, text: str, start: int, lang: str, in_code: bool) -> tuple[str, tuple[Span, ...]]:
+        shown = " ".join(text[start : start + 2 * LENGTH].split())
         if more := len(shown) > LENGTH or start + 2 * LENGTH < len(text):
             space = shown.rfind(" ", LENGTH - _CUT, LENGTH + 1)
             shown = shown[: space if space > 0 else LENGTH]
         shown = ("… " if start else "") + shown + (" …" if more else "")
         spans: list[Span] = []
-        for first, last, _ in sorted(self._places(shown, lang, True)):
+        for first, last, _ in self._places(shown, lang, in_code):
             if spans and first <= spans[-1][1]:
                 spans[-1] = (spans[-1][0], max(spans[-1][1], last))
             else:

@@ -90,8 +90,7 @@ class Sort(NamedTuple):
 NEWEST_FIRST = Sort(None, descending=True)
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     """What ranking needs of a live document."""
 
     id: str

@@ -39,7 +39,9 @@ def identifiers(text: str, lang: str) -> Iterator[list[Token]]:
 
 
 def identifier_tokens(text: str, lang: str) -> list[Token]:
-    return [token for reading in identifiers(text, lang) for token in reading]
+    return (
+        [token for reading in identifiers(text, lang) for token in reading] if _SUSPECT.search(text) else []
+    )
 
 
 def identifier_terms(text: str, lang: str) -> list[str]:

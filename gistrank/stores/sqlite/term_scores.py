@@ -45,7 +45,8 @@ class TermScores:
         docs, scores = docs[order[firsts]], np.add.reduceat(scores[order], firsts)
         if query.favoured:
             sql = f"SELECT rowid FROM postings_{self._g} WHERE postings_{self._g} MATCH ?"
-            scores += FAVOUR * np.isin(docs, [doc for (doc,) in db.execute(sql, [favoured(query)])])
+            if titled := [doc for (doc,) in db.execute(sql, [favoured(query)])]:
+                scores += FAVOUR * np.isin(docs, titled)
         kept = slice(None) if among is None else np.isin(docs, among)
         return self.ranked(db, docs[kept], scores[kept], limit)
 
@@ -58,7 +59,12 @@ class TermScores:
         best = docs[places].tolist()
         ids = dict(db.execute(f"SELECT doc, id FROM entries_{self._g} WHERE doc IN ({marks(best)})", best))
         twins, texts = self._twins = self._twins or self._read_twins(db)
-        counts = Counter(map(texts.__getitem__, twins[np.isin(twins, docs, assume_unique=True)].tolist()))
+        counts = Counter(
+            map(
+                texts.__getitem__,
+                twins[docs.searchsorted(twins) < docs.searchsorted(twins, "right")].tolist(),
+            )
+        )
         # Another thread may have loaded vectors that are newer than this transaction's view.
         seen = [(doc, score) for doc, score in zip(best, scores[places].tolist(), strict=True) if doc in ids]
         return Ranked(
