@@ -1,6 +1,6 @@
 """Lexical scores: the sum over the fields of weight * the scorer's parts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -45,11 +45,17 @@ def total_of(parts: Sequence[Part], size: int) -> NDArray[np.float64]:
 
 
 def _field_by_field(
-    scorer: Scorer, query: Query, columns: Mapping[Field, Column], statistics: Statistics, _: object
+    scorer: Scorer,
+    query: Query,
+    columns: Mapping[Field, Column],
+    statistics: Statistics,
+    fields: Iterable[Field],
 ) -> dict[Field, list[Part]]:
     return {
-        name: list(scorer.score(query if name in ORDERED else query.words_only(), column, statistics[name]))
-        for name, column in columns.items()
+        name: list(
+            scorer.score(query if name in ORDERED else query.words_only(), columns[name], statistics[name])
+        )
+        for name in fields
     }
 
 
@@ -65,7 +71,7 @@ class LexicalScores:
         self._weights = weights
         score_fields = getattr(scorer, "score_fields", partial(_field_by_field, scorer))
         self._parts: Mapping[Field, Sequence[Part]] = score_fields(query, columns, statistics, weights)
-        size = len(next(iter(columns.values())))
+        size = len(columns[next(iter(weights))])
         self.total = np.sum(
             [weights[name] * total_of(parts, size) for name, parts in self._parts.items()], axis=0
         )

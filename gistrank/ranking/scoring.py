@@ -25,8 +25,10 @@ class Words:
     statistics: Statistics | None = None
 
     def __call__(self, ranking: Ranking) -> Ranking:
-        query, columns = ranking.query, {name: ranking.columns[name] for name in self.weights}
-        known = self.statistics or {name: own_statistics([of], query.phrases) for name, of in columns.items()}
+        query, columns = ranking.query, ranking.columns
+        known = self.statistics or {
+            name: own_statistics([columns[name]], query.phrases) for name in self.weights
+        }
         found = LexicalScores(self.scorer, query, columns, known, self.weights)
         return ranking.add("words", found.total).noting(
             lambda row: {"lexical": float(found.total[row]), "terms": found.explain(row)}

@@ -43,7 +43,10 @@ def whole_index_statistics(generation: Generation, query: Query, fields: Sequenc
         for phrase in set(query.phrases)
         if len(phrase) > 1
     }
-    return {name: replace(of, frequencies={**of.frequencies, **held}) for name, of in statistics.items()}
+    return {
+        name: replace(of, frequencies={**of.frequencies, **held}) if name in prose else of
+        for name, of in statistics.items()
+    }
 
 
 def _stray_stems(text: str, languages: Mapping[str, int], statistics: Statistics) -> set[str]:

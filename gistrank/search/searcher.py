@@ -11,7 +11,6 @@ from gistrank.ranking.lexical import documents_with
 from gistrank.ranking.query import Query
 from gistrank.ranking.scorers.protocol import Scorer
 from gistrank.ranking.scorers.registry import load_scorer
-from gistrank.ranking.settings import RankingSettings
 from gistrank.records import Json
 from gistrank.search import completion, spelling
 from gistrank.search.facets import Facets, facet_keys
@@ -28,6 +27,7 @@ from gistrank.stores.protocol import MAX_DEPTH, NO_FILTERS, Generation, Phrase, 
 from gistrank.text.analysis import is_stop_term
 
 if TYPE_CHECKING:
+    from gistrank.configuration import Configuration
     from gistrank.encoders.protocol import Encoder
     from gistrank.vocabulary.view import Vocabulary
 
@@ -44,7 +44,7 @@ class Searcher:
         generation: Generation,
         encoder: Callable[[], "Encoder"],
         vocabulary: "Vocabulary",
-        settings: RankingSettings,
+        settings: "Configuration",
     ) -> None:
         self.generation = generation
         self.settings = settings
@@ -69,6 +69,12 @@ class Searcher:
     def search(self, request: SearchRequest) -> Page:
         self._check(request)
         scorer = self._scorer(request)
+        if "vectors" not in self.settings.processors:
+            if request.mode == "semantic":
+                raise InputError(
+                    "semantic search needs vectors, and this index's GISTRANK_PROCESSORS has none"
+                )
+            request = replace(request, mode="lexical")
         if not request.query.strip():
             if request.filters == NO_FILTERS and not request.order and not request.facet_by:
                 return Page()

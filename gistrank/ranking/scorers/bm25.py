@@ -70,9 +70,10 @@ class Bm25F(Bm25):
     ) -> dict[Field, list[Part]]:
         """Each field's share of each term's score, before the field's weight."""
         documents = max(of.documents for of in statistics.values())
-        norms = {name: self._norms(column, statistics[name]) for name, column in columns.items()}
-        worth = {name: (1 if name == "text" else SHORT_FIELD_BOOST) / norms[name][0] for name in columns}
-        parts: dict[Field, list[Part]] = {name: [] for name in columns}
+        fields = [name for name in weights if any(statistics[name].frequencies.values())]
+        norms = {name: self._norms(columns[name], statistics[name]) for name in fields}
+        worth = {name: (1 if name == "text" else SHORT_FIELD_BOOST) / norms[name][0] for name in fields}
+        parts: dict[Field, list[Part]] = {name: [] for name in weights}
         dfs = {
             phrase: max(of.frequencies.get(" ".join(phrase), 0) for of in statistics.values())
             for phrase in query.phrases
@@ -84,8 +85,8 @@ class Bm25F(Bm25):
             # A rare other name must not outweigh the word that was typed.
             df = max(*(dfs[form] for form in forms), commonest if forms[0] in query.other_names else 0)
             tfs = {
-                (name, " ".join(form)): column.frequencies(form)
-                for name, column in columns.items()
+                (name, " ".join(form)): columns[name].frequencies(form)
+                for name in fields
                 for form in forms
                 if (len(form) == 1 or name in ORDERED) and statistics[name].frequencies.get(" ".join(form))
             }

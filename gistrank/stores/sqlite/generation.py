@@ -24,7 +24,7 @@ from gistrank.stores.protocol import (
 from gistrank.stores.sqlite.clauses import selection
 from gistrank.stores.sqlite.database import Database, marks
 from gistrank.stores.sqlite.rows import read_candidates, read_entries, write_entries
-from gistrank.stores.sqlite.term_scores import TermScores
+from gistrank.stores.sqlite.term_scores import TermScores, Twins
 from gistrank.stores.sqlite.vectors import PassageVectors
 
 _PAGE = 256  # entries read at a time
@@ -38,7 +38,7 @@ class SqliteGeneration:
         self.record = record
         self._database, self._g = database, record.generation
         self._vectors = PassageVectors(record.generation, record.dimension)
-        self._term_scores = TermScores(record.generation, -1)
+        self._term_scores = TermScores(record.generation, -1, Twins(record.generation))
         self._frequencies = lru_cache(20_000)(self._count_term)
 
     def check_current(self, db: Connection) -> None:
@@ -168,6 +168,11 @@ class SqliteGeneration:
         min_count: int = 1,
         limit: int | None = None,
     ) -> dict[str, int]:
+        whole = not query and filters == NO_FILTERS and prefixes is None and values is None
+        if name == "lang" and whole and self.record.format > 1:  # asked for after every write
+            sql = f"SELECT * FROM languages_{self._g} WHERE documents >= max(?, 1) ORDER BY 2 DESC, 1 LIMIT ?"
+            with self._database.connection() as db:
+                return dict(db.execute(sql, [min_count, -1 if limit is None else limit]))
         source, among = f"keywords_{self._g} WHERE", []
         if selected := selection(self._g, filters, query):
             # By document; but by value where some are named, and the plus keeps SQLite off the other index.
@@ -209,7 +214,7 @@ class SqliteGeneration:
     def _scores(self, db: Connection) -> TermScores:
         scores, revision = self._term_scores, self._last_change(db)
         if scores.revision != revision:
-            scores = self._term_scores = TermScores(self._g, revision)
+            scores = self._term_scores = TermScores(self._g, revision, scores.twins)
         return scores
 
     def _nearest(self, db: Connection, vector: Vectors, filters: Filters, limit: int, floor: float) -> Ranked:

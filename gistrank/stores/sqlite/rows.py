@@ -175,7 +175,7 @@ def _add_content(db: Connection, g: int, doc: int, entry: Entry, enrichment: Enr
     db.execute(
         f"INSERT INTO postings_{g} (rowid, {TOKEN_COLUMNS}) VALUES (?, {marks(tokens)})", (doc, *tokens)
     )
-    _count_lengths(db, g, tokens, +1)
+    _count(db, g, enrichment.lang, tokens, +1)
 
 
 def _describe(db: Connection, g: int, doc: int, entry: Entry, enrichment: Enrichment) -> None:
@@ -190,20 +190,28 @@ def _describe(db: Connection, g: int, doc: int, entry: Entry, enrichment: Enrich
     new = {(facet, value, doc) for facet, values in entry.keywords.items() for value in values}
     db.executemany(f"DELETE FROM keywords_{g} WHERE (facet, value, doc) = (?, ?, ?)", old - new)
     db.executemany(f"INSERT INTO keywords_{g} VALUES (?, ?, ?)", new - old)
+    for text in (value for facet, value, _ in new - old if facet == "text"):
+        holders = f"SELECT doc, value FROM keywords_{g} WHERE facet = 'text' AND value = ?"
+        if len(twins := db.execute(f"{holders} ORDER BY doc DESC LIMIT 2", [text]).fetchall()) > 1:
+            db.executemany(f"INSERT OR IGNORE INTO twins_{g} (doc, text) VALUES (?, ?)", twins)
 
 
 def _remove_content(db: Connection, g: int, doc: int) -> set[str]:
     """Gives the words that it had."""
-    stored = db.execute(f"SELECT title, text, aside, {TOKEN_COLUMNS} FROM content_{g} WHERE doc = ?", [doc])
-    title, text, aside, *tokens = stored.fetchone()
-    _count_lengths(db, g, tokens, -1)
+    stored = db.execute(
+        f"SELECT lang, title, text, aside, {TOKEN_COLUMNS} FROM content_{g} WHERE doc = ?", [doc]
+    )
+    lang, title, text, aside, *tokens = stored.fetchone()
+    _count(db, g, lang, tokens, -1)
     db.execute(f"DELETE FROM postings_{g} WHERE rowid = ?", [doc])  # first: it reads the content
-    for table in ("content", "sources", "passages", "keywords"):
+    for table in ("content", "sources", "passages", "keywords", "twins"):
         db.execute(f"DELETE FROM {table}_{g} WHERE doc = ?", [doc])
     return words_of(title, text, aside)
 
 
-def _count_lengths(db: Connection, g: int, tokens: list[str], sign: int) -> None:
+def _count(db: Connection, g: int, lang: str, tokens: list[str], sign: int) -> None:
+    sql = f"INSERT INTO languages_{g} VALUES (?1, ?2) ON CONFLICT DO UPDATE SET documents = documents + ?2"
+    db.execute(sql, [lang, sign])
     db.executemany(
         f"""INSERT INTO lengths_{g} VALUES (?, ?, ?) ON CONFLICT (field)
             DO UPDATE SET documents = documents + excluded.documents, tokens = tokens + excluded.tokens""",

@@ -35,9 +35,24 @@ GENERATION = (
         facet TEXT, value TEXT, doc INTEGER, PRIMARY KEY (facet, value, doc)) WITHOUT ROWID""",
     "CREATE INDEX document_keywords_{g} ON keywords_{g} (doc, facet, value)",
     "CREATE TABLE lengths_{g} (field TEXT PRIMARY KEY, documents INTEGER NOT NULL, tokens INTEGER NOT NULL)",
+    "CREATE TABLE languages_{g} (lang TEXT PRIMARY KEY, documents INTEGER NOT NULL)",
+    # The documents that have shared their `text` keyword with another, in the order in which they came to.
+    "CREATE TABLE twins_{g} (number INTEGER PRIMARY KEY AUTOINCREMENT, doc INTEGER UNIQUE, text TEXT)",
     "CREATE TABLE words_{g} (word TEXT PRIMARY KEY, documents INTEGER NOT NULL) WITHOUT ROWID",
     f"""CREATE VIRTUAL TABLE postings_{{g}} USING fts5 ({TOKEN_COLUMNS},
         content = content_{{g}}, content_rowid = doc, tokenize = "ascii tokenchars '{_TOKEN_CHARACTERS}'")""",
     "CREATE VIRTUAL TABLE terms_{g} USING fts5vocab (postings_{g}, col)",
 )
-TABLES = ("terms", "postings", "lengths", "words", "keywords", "passages", "sources", "content", "entries")
+TABLES = (
+    "terms",
+    "postings",
+    "lengths",
+    "languages",
+    "twins",
+    "words",
+    "keywords",
+    "passages",
+    "sources",
+    "content",
+    "entries",
+)

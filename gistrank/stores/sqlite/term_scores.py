@@ -1,9 +1,10 @@
-"""FTS5's scores, kept term by term until the next write; and so is the list of identical texts.
+"""FTS5's scores, kept term by term until the next write.
 
 Its `bm25()` is a sum over the query's phrases, and costs a microsecond for each document that matches.
 Common words match the most documents, and come again in the most queries.
 """
 
+import threading
 from collections import Counter
 from sqlite3 import Connection
 
@@ -23,14 +24,32 @@ _ENTRY_COST = 32  # in postings: what a term takes besides them
 Postings = NDArray[np.void]
 
 
+class Twins:
+    """The documents whose text is another's too. One that is gone may stay: it matches nothing."""
+
+    def __init__(self, generation: int) -> None:
+        self._g, self._lock = generation, threading.Lock()
+        self._read, self._docs = 0, np.empty(0, np.int64)
+        self._texts: dict[int, str] = {}
+
+    def among(self, db: Connection, docs: NDArray[np.int64]) -> dict[int, str]:
+        """Those of the ascending `docs`, each with its `text` keyword."""
+        with self._lock:
+            if new := db.execute(f"SELECT * FROM twins_{self._g} WHERE number > ?", [self._read]).fetchall():
+                self._texts |= {doc: text for _, doc, text in new}
+                self._read, self._docs = new[-1][0], np.union1d(self._docs, [doc for _, doc, _ in new])
+            twins = self._docs
+        held = twins[docs.searchsorted(twins) < docs.searchsorted(twins, "right")]
+        return {doc: self._texts[doc] for doc in held.tolist()}
+
+
 class TermScores:
     """Of one revision of one generation. Call it inside a transaction that sees that revision."""
 
-    def __init__(self, generation: int, revision: int) -> None:
-        self._g, self.revision = generation, revision
+    def __init__(self, generation: int, revision: int, twins: Twins) -> None:
+        self._g, self.revision, self.twins = generation, revision, twins
         self._kept: dict[tuple[object, ...], Postings] = {}
         self._size = 0
-        self._twins: tuple[NDArray[np.int64], dict[int, str]] | None = None
 
     def best(self, db: Connection, query: TermQuery, among: list[int] | None, limit: int) -> Ranked:
         """Of the documents that hold a phrase; or of those `among`, whether they hold one or not."""
@@ -58,13 +77,7 @@ class TermScores:
         places = places[np.argsort(-scores[places], kind="stable")[:limit]]
         best = docs[places].tolist()
         ids = dict(db.execute(f"SELECT doc, id FROM entries_{self._g} WHERE doc IN ({marks(best)})", best))
-        twins, texts = self._twins = self._twins or self._read_twins(db)
-        counts = Counter(
-            map(
-                texts.__getitem__,
-                twins[docs.searchsorted(twins) < docs.searchsorted(twins, "right")].tolist(),
-            )
-        )
+        counts = Counter((texts := self.twins.among(db, docs)).values())
         # Another thread may have loaded vectors that are newer than this transaction's view.
         seen = [(doc, score) for doc, score in zip(best, scores[places].tolist(), strict=True) if doc in ids]
         return Ranked(
@@ -74,12 +87,6 @@ class TermScores:
             {ids[doc]: texts[doc] for doc, _ in seen if doc in texts},
             {text: count for text, count in counts.items() if count > 1},
         )
-
-    def _read_twins(self, db: Connection) -> tuple[NDArray[np.int64], dict[int, str]]:
-        keywords = f"keywords_{self._g} WHERE facet = 'text'"
-        repeated = f"SELECT value FROM {keywords} GROUP BY value HAVING count(*) > 1"
-        texts = dict(db.execute(f"SELECT doc, value FROM {keywords} AND value IN ({repeated})"))
-        return np.fromiter(texts, np.int64), texts
 
     def _postings(self, db: Connection, phrase: Phrase, query: TermQuery) -> Postings:
         weights = [query.weights.get(field, 0) for field in FIELDS]
