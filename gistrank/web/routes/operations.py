@@ -2,12 +2,14 @@
 
 import logging
 import math
+import shlex
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
+from urllib.parse import urlencode
 
 import anyio
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Path, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, ConfigDict, Field
@@ -28,6 +30,7 @@ log = logging.getLogger(__name__)
 router = APIRouter(tags=["Operations"])
 
 _PROBE_SECONDS = 5  # a server that is frozen is as down as one that is gone
+_TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 
 
 class Health(BaseModel):
@@ -42,6 +45,8 @@ class Status(BaseModel):
     scorer: str
     search_diversity: float
     keyphrase_diversity: float
+    keyphrase_method: str
+    keyphrase_count: int
     queue: bool = Field(description="Writes go through the workers.")
 
 
@@ -58,20 +63,25 @@ class JobState(BaseModel):
     failed: int
     replaced: int = Field(description="Those of `indexed` that took a live document's place.")
     missing: int = Field(description="Deletes of an id that no live document had.")
+    conflicts: int = Field(description="Those of `superseded` whose version other content has.")
     documents: list[Json] = Field(description="The first 1,000, and all with a `cause`.")
 
 
 class QueueState(BaseModel):
     backlog: int
+    bytes: int = Field(description="Of queued and failed documents.")
+    max_bytes: int
+    full: bool = Field(description="Writes are being refused.")
     rate: float = Field(description="Documents a second, over the last minute.")
     failed: int
     workers: list[Json]
+    worker_command: str = Field(description="Starts a worker for this index. It holds no password.")
     jobs: list[JobState]
     failures: list[Json]
 
 
-class Retry(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
+class Failures(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", json_schema_extra={"examples": [{}]})
 
     ids: list[str] = Field([], description="Only these documents.")
     job: str | None = Field(None, description="Only this job's.")
@@ -80,6 +90,10 @@ class Retry(BaseModel):
 class Retried(BaseModel):
     job: str | None
     accepted: int
+
+
+class Discarded(BaseModel):
+    discarded: int
 
 
 @router.head("/healthz", include_in_schema=False)
@@ -121,6 +135,8 @@ def status(service: TheService) -> Reply:
             scorer=DEFAULT_SCORER,
             search_diversity=settings.search_diversity,
             keyphrase_diversity=settings.keyphrase_diversity,
+            keyphrase_method=settings.keyphrase_method,
+            keyphrase_count=settings.keyphrase_count,
             queue=service.queue is not None,
         )
     )
@@ -129,22 +145,34 @@ def status(service: TheService) -> Reply:
 @router.get("/jobs", response_model=QueueState)
 def list_jobs(service: TheService) -> Reply:
     """The backlog, the workers, and the newest jobs and failures."""
-    return Reply(_queue(service).status().to_json())
+    queue = _queue(service)
+    return Reply(queue.status().to_json() | {"worker_command": _worker_command(queue)})
 
 
-@router.post("/retry", response_model=Retried, openapi_extra=json_body(Retry))
+@router.post("/retry", response_model=Retried, openapi_extra=json_body(Failures))
 async def retry(request: Request, service: TheService) -> Reply:
     """Queue failed documents again: with `{}`, all of them."""
 
     def work(body: bytes) -> Reply:
-        asked = parse_model(Retry, body)
-        return Reply(_queue(service).retry(asked.ids, asked.job).to_json())
+        queue, asked = _failures(service, body)
+        return Reply(queue.retry(asked.ids, asked.job).to_json())
+
+    return await service.writes.run(request, work)
+
+
+@router.post("/discard", response_model=Discarded, openapi_extra=json_body(Failures))
+async def discard(request: Request, service: TheService) -> Reply:
+    """Give up on failed documents, for good: with `{}`, on all of them."""
+
+    def work(body: bytes) -> Reply:
+        queue, asked = _failures(service, body)
+        return Reply({"discarded": queue.discard(asked.ids, asked.job)})
 
     return await service.writes.run(request, work)
 
 
 @router.get("/jobs/{id}", response_model=JobState)
-def get_job(id: str, service: TheService) -> Reply:
+def get_job(id: Annotated[str, Path(examples=["3f9c2a7be41d8056"])], service: TheService) -> Reply:
     """How far the workers are with a queued request."""
     return Reply(_queue(service).job(id).to_json())
 
@@ -153,6 +181,27 @@ def _queue(service: Service) -> Queue:
     if not service.queue:
         raise NotFoundError("there are no jobs: this service writes inline; `serve --queue` uses the workers")
     return service.queue
+
+
+def _failures(service: Service, body: bytes) -> tuple[Queue, Failures]:
+    queue, asked = _queue(service), parse_model(Failures, body)
+    if asked.job is not None:
+        queue.job(asked.job)  # a mistyped job must not pass for one with no failures
+    return queue, asked
+
+
+def _worker_command(queue: Queue) -> str:
+    """Whoever may read sees it, so USER:PASSWORD stands where an address has credentials."""
+
+    def shown(location: str, has_login: bool) -> str:
+        return location.replace("://", "://USER:PASSWORD@", 1) if has_login else location
+
+    index, broker = queue.index, queue.ledger.broker
+    store = shown(index.location, index.is_remote and "@" in str(index.settings.store))
+    redis = shown(broker.location, any(broker.credentials.values()))
+    if files := {name: broker.tls[name] for name in _TLS_FILES if name in broker.tls}:
+        redis += f"?{urlencode(files, safe='/')}"
+    return shlex.join(["gistrank", "worker", "--store", store, "--broker", redis])
 
 
 async def _probe(service: Service, part: str, ask: Callable[[], Result]) -> Result:

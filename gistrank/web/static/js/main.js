@@ -1,42 +1,54 @@
-// Shows the view that the address names. A view is mounted once, and then told of each new state.
+// Shows the view that the address names. A view is a function of the address and the service's status.
 
 import { get } from "./api.js";
-import { fill, h, problem } from "./dom.js";
+import { h } from "./dom.js";
+import { start } from "./draw.js";
 import { counted } from "./format.js";
-import { showDocument } from "./parts/document.js";
+import { ignoreRepeats, toast } from "./parts/act.js";
+import { documentDialog } from "./parts/document.js";
+import { jobDialog } from "./parts/job.js";
+import { source } from "./source.js";
 import { current, followLinks, fresh } from "./state.js";
 import { compareView } from "./views/compare.js";
 import { queueView } from "./views/queue.js";
+import { reviewView } from "./views/review.js";
 import { searchView } from "./views/search.js";
 import { tagsView } from "./views/tags.js";
 import { textView } from "./views/text.js";
 
 const VIEWS = new Map([
-  ["search", { label: "Search", mount: searchView }],
-  ["compare", { label: "Compare", mount: compareView }],
-  ["text", { label: "Keyphrases", mount: textView }],
-  ["tags", { label: "Tags", mount: tagsView }],
-  ["queue", { label: "Queue", mount: queueView }],
+  ["search", { label: "Search", view: searchView }],
+  ["compare", { label: "Compare", view: compareView }],
+  ["text", { label: "Keyphrases", view: textView }],
+  ["tags", { label: "Tags", view: tagsView }],
+  ["review", { label: "Review", view: reviewView }],
+  ["queue", { label: "Queue", view: queueView }],
 ]);
-const root = document.getElementById("view");
-let shown = {};
+const readStatus = source(() => get("/status"), { follows: () => true });
 
-function render(status) {
-  const state = current();
+function page() {
+  const [state, status] = [current(), readStatus()];
   const name = VIEWS.has(state.get("view")) ? state.get("view") : "search";
-  const { label, mount } = VIEWS.get(name);
+  const { label, view } = VIEWS.get(name);
+  const tabs = [...VIEWS.keys()].map((other) => tab(other, name, state));
   document.title = [state.get("q"), label, "gistrank"].filter(Boolean).join(" · ");
-  fill(
-    document.getElementById("views"),
-    [...VIEWS.keys()].map((other) => tab(other, name, state)),
-  );
-  if (shown.name !== name) shown = { name, update: mount(root, status) };
-  const id = state.get("doc");
-  showDocument(id);
-  state.delete("doc");
-  const onlyTheDialog = shown.state === `${state}` && shown.id !== id;
-  Object.assign(shown, { state: `${state}`, id });
-  if (!onlyTheDialog) shown.update(state);
+  return [
+    h(
+      "header.bar",
+      h("a.brand", { href: "/" }, h("img", { src: "/static/icon.svg", alt: "" }), "gistrank"),
+      h("nav", { "aria-label": "Views" }, tabs),
+      h("p.about", about(status), h("a", { href: "/docs" }, "API")),
+    ),
+    h("main", { key: name }, h("h1.hidden", label), view(state, status)),
+    documentDialog(state),
+    jobDialog(state),
+    toast(!state.has("doc") && !state.has("job")),
+  ];
+}
+
+function about({ data, error }) {
+  if (error) return h("span.badge.down", { title: error.message }, "no index to read");
+  return data && h("span", h("b", data.index), ` · ${counted(data.documents, "document")}`);
 }
 
 function tab(name, open, state) {
@@ -46,18 +58,11 @@ function tab(name, open, state) {
 }
 
 addEventListener("keydown", (event) => {
-  const box = root.querySelector("input[type=search]");
+  const box = document.querySelector("main input[type=search]");
   if (event.key !== "/" || !box || event.target.matches("input:not([type=range]), textarea")) return;
   event.preventDefault();
   box.select();
 });
-
-try {
-  const status = await get("/status");
-  fill(document.getElementById("about"), h("b", status.index), ` · ${counted(status.documents, "document")}`);
-  followLinks();
-  addEventListener("popstate", () => render(status));
-  render(status);
-} catch (error) {
-  fill(root, problem(error), h("button", { onclick: () => location.reload() }, "Try again"));
-}
+followLinks();
+ignoreRepeats();
+start(document.getElementById("page"), page);

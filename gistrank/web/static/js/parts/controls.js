@@ -1,104 +1,64 @@
-// Form controls that are bound to one parameter of the address. Each gives `[element, update(state)]`.
+// Form controls that are bound to one parameter of the address.
 
-import { get } from "../api.js";
-import { fill, h } from "../dom.js";
-import { address, go } from "../state.js";
+import { h } from "../dom.js";
+import { address, go, openDialog } from "../state.js";
+import { combobox, settled } from "./combobox.js";
 
-const SETTLE_MS = 150;
-let lists = 0;
+const change = (changes, how) => go(address({ ...changes, page: null }), how);
 
-const change = (name, value, replace = false) =>
-  go(address({ [name]: value, page: null }) + location.hash, { replace });
+/** The parameter follows the input, once the typing pauses. */
+export const following = (name, also) =>
+  settled((input) => change({ [name]: input.value, ...also }, { run: name }));
 
-export function settled(action) {
-  let timer;
-  return () => {
-    clearTimeout(timer);
-    timer = setTimeout(action, SETTLE_MS);
+const followQuery = following("q", { as_typed: null });
+const followSlider = following("diversity");
+
+export const submitted = (handle) => (event) => {
+  event.preventDefault();
+  handle(event.target);
+};
+
+/** `chooseTag(tag)` gives the changes to the address. */
+export function searchBox(state, placeholder, chooseTag) {
+  const search = (changes) => change({ as_typed: null, ...changes }, { replace: history.state === "q" });
+  const choose = ({ tag, title }, input) => {
+    followQuery.cancel();
+    if (title) return openDialog(address({ q: input.value, doc: title.id }));
+    const changes = chooseTag(tag);
+    input.value = changes.q ?? "";
+    search(changes);
   };
-}
-
-export function searchBox(placeholder) {
-  const input = h("input", {
-    type: "search",
-    name: "q",
-    placeholder,
-    "aria-label": "Query",
-    autocomplete: "off",
-  });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    change("q", input.value);
-  };
-  const form = h(
+  const onsubmit = submitted((form) => (followQuery.cancel(), search({ q: form.q.value })));
+  const input = { type: "search", name: "q", placeholder, ".value": state.get("q") ?? "" };
+  return h(
     "form.search",
     { role: "search", onsubmit },
-    input,
-    completions(input),
+    combobox("Query", input, { choose, oninput: followQuery, titles: true }),
     h("button.primary", "Search"),
   );
-  let applied;
-  return [form, (state) => applied !== state.get("q") && (input.value = (applied = state.get("q")) ?? "")];
 }
 
-export function choice(label, name, options, usual = options[0][0]) {
-  const select = h("select", {
-    name,
-    onchange: () => change(name, select.value === usual ? null : select.value),
-  });
-  const update = (state) => {
-    const value = state.get(name) ?? usual;
-    const all = options.some(([known]) => known === value) ? options : [...options, [value, value]];
-    fill(
-      select,
-      all.map(([key, text]) => h("option", { value: key, selected: key === value }, text)),
-    );
-  };
-  return [h("label.field", h("span", label), select), update];
-}
-
-export function diversitySlider(usual) {
-  const shown = h("output");
-  const input = h("input", {
-    type: "range",
-    name: "diversity",
-    min: 0,
-    max: 1,
-    step: 0.05,
-    "aria-label": "Diversity",
-  });
-  const show = () => (shown.value = Number(input.value).toFixed(2));
-  const apply = settled(() => input.isConnected && change("diversity", input.value, true));
-  input.addEventListener("input", () => (show(), apply()));
-  const update = (state) => {
-    input.value = state.get("diversity") ?? usual;
-    show();
-  };
-  return [h("div.field.slider", h("span", "Diversity", shown), input), update];
-}
-
-/** A list of tags that follows what is typed into `input`. */
-export function completions(input) {
-  const list = h("datalist", { id: `completions-${++lists}` });
-  input.setAttribute("list", list.id);
-  const complete = async () => {
-    const { tags } = await get("/suggest", { q: input.value.slice(0, 200) }).catch(() => ({ tags: [] }));
-    fill(
-      list,
-      tags.map((tag) => h("option", { value: tag.label })),
-    );
-  };
-  input.addEventListener("input", settled(complete));
-  return list;
-}
-
-/** Several controls as one. */
-export function toolbar(...controls) {
-  return [
+export function choice(state, label, name, options, usual = options[0]?.[0]) {
+  const value = state.get(name) ?? usual ?? "";
+  const all = options.some(([known]) => known === value) ? options : [...options, [value, value]];
+  const onchange = ({ target }) => change({ [name]: target.value === usual ? null : target.value });
+  return h(
+    "label.field",
+    h("span", label),
     h(
-      "div.toolbar",
-      controls.map(([element]) => element),
+      "select",
+      { name, onchange, ".value": value },
+      all.map(([key, text]) => h("option", { key, value: key }, text)),
     ),
-    (state) => controls.forEach(([, update]) => update(state)),
-  ];
+  );
+}
+
+export function diversitySlider(state, usual) {
+  const value = state.get("diversity") ?? usual;
+  const range = { type: "range", min: 0, max: 1, step: 0.05, "aria-label": "Diversity" };
+  return h(
+    "div.field.slider",
+    h("span", "Diversity", h("b", value != null && Number(value).toFixed(2))),
+    h("input", { ...range, oninput: followSlider, ".value": String(value ?? 0) }),
+  );
 }

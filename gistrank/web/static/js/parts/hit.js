@@ -1,68 +1,46 @@
-// One hit, and why it is where it is.
+// One hit.
 
-import { h, marked, sourceLink, table } from "../dom.js";
+import { h, marked } from "../dom.js";
 import { counted, day } from "../format.js";
-import { address } from "../state.js";
+import { dialogLink } from "./blocks.js";
+import { why } from "./why.js";
 
-const STEPS = {
-  lexical: "Words",
-  similarity: "Meaning",
-  relevance: "Relevance",
-  support: "Support",
-  redundancy: "Redundancy",
-};
+export const documentLink = (id, title) => dialogLink("doc", id, title || id);
 
-export const documentLink = (id, title) => h("a", { href: address({ doc: id }), dir: "auto" }, title || id);
+/** A document's own address is a link only if it leads to the web: `javascript:` would run here. */
+export function sourceLink(url) {
+  if (!/^https?:\/\//i.test(url ?? "") || !URL.canParse(url)) return null;
+  return h("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, `${new URL(url).host} ↗`);
+}
 
-export function hitItem(hit, hits, { badge, tags } = {}) {
-  const copies =
-    hit.copies.length > 0 &&
-    h("span.badge", { title: hit.copies.join(", ") }, `+${counted(hit.copies.length, "copy", "copies")}`);
+export function hitItem(hit, hits, { aside, tags } = {}) {
   return h(
     "li.hit",
+    { key: hit.id },
     h("span.rank", hit.rank),
     h(
       "div",
-      h("div.headline", h("h3", documentLink(hit.id, hit.title)), badge),
+      h("div.headline", h("h2", documentLink(hit.id, hit.title)), aside),
       h("p.snippet", { dir: "auto" }, marked(hit.snippet, hit.highlights)),
       tags,
       h(
         "div.facts",
+        hit.pinned && h("span.badge.new", "pinned"),
         hit.published && h("span", day(hit.published)),
         sourceLink(hit.url),
-        copies,
-        why(hit, hits),
+        hit.copies.length > 0 && copies(hit.copies),
+        hit.explanation && why(hit, hits),
       ),
     ),
   );
 }
 
-function why({ explanation, rank, score }, hits) {
-  if (!explanation) return null;
-  const steps = Object.entries(STEPS).filter(([name]) => explanation[name] != null);
-  const figures = [["Score", score], ...steps.map(([name, label]) => [label, explanation[name]])];
-  const { resembles, relevance_rank: before, terms } = explanation;
-  const inputs = (term) =>
-    Object.entries(term.inputs).map(([name, value]) => `${name} ${Number(value.toPrecision(3))}`);
-  return h(
-    "details.why",
-    h("summary", "Why here?"),
+const copies = (ids) =>
+  h(
+    "details.copies",
+    h("summary", `+${counted(ids.length, "copy", "copies")}`),
     h(
-      "dl.figures",
-      figures.map(([label, value]) => h("div", h("dt", label), h("dd", value.toFixed(2)))),
+      "ul.points",
+      ids.map((id) => h("li", documentLink(id))),
     ),
-    before != null && before !== rank && h("p", `By relevance alone it would be number ${before}.`),
-    resembles != null &&
-      h(
-        "p",
-        "Of the hits above, it is most like ",
-        documentLink(resembles, hits.find(({ id }) => id === resembles)?.title),
-        ".",
-      ),
-    terms.length > 0 &&
-      table(
-        ["Term", "Field", "Score", "From"],
-        terms.map((term) => [term.term, term.field, term.score.toFixed(2), inputs(term).join(", ")]),
-      ),
   );
-}

@@ -1,90 +1,104 @@
 // The queue: its backlog, workers, jobs and failures. It follows along while it is shown.
 
-import { get, loader } from "../api.js";
-import { empty, fill, h, table } from "../dom.js";
-import { counted, moment, number } from "../format.js";
-import { act } from "../parts/act.js";
+import { absent, get, post } from "../api.js";
+import { h } from "../dom.js";
+import { counted, moment, number, percent } from "../format.js";
+import { action } from "../parts/act.js";
+import { card, dialogLink, empty, figures, loaded } from "../parts/blocks.js";
+import { outcome } from "../parts/job.js";
+import { source } from "../source.js";
 
-const REFRESH_MS = 3000;
+const readQueue = source(() => get("/jobs").catch(absent), { follows: Boolean });
 
-export function queueView(root, status) {
-  const content = h("div.stack.live");
-  const show = loader(content);
-  fill(root, h("h1.hidden", "Queue"), content);
-  if (!status.queue) {
-    const inline = empty(
-      "Writes are indexed at once",
-      "Start the service with ",
-      h("code", "--queue"),
-      " to hand them to workers. Their backlog and failures then show here.",
-    );
-    return () => fill(content, inline);
-  }
-  const update = () => show(async () => queue(await get("/jobs")));
-  const timer = setInterval(() => {
-    if (!content.isConnected) clearInterval(timer);
-    else if (!document.hidden && content.ariaBusy !== "true") update();
-  }, REFRESH_MS);
-  return update;
-}
+/** It needs only the broker, so it opens while the store is down. */
+export const queueView = (_, status) =>
+  loaded(readQueue(), (queue) => (queue ? overview(queue, status.error) : inline()), "div.stack");
 
-function queue({ backlog, rate, failed, workers, jobs, failures }) {
-  const figures = [
+const inline = () =>
+  empty(
+    "Writes are indexed at once",
+    "Start the service with ",
+    h("code", "--queue"),
+    " to hand them to workers. Their backlog and failures then show here.",
+  );
+
+function overview(queue, storeError) {
+  const { backlog, rate, failed, workers, jobs, failures } = queue;
+  const counts = [
     ["Waiting", number(backlog)],
     ["Done a second", rate.toFixed(1)],
     ["Workers", workers.length],
     ["Failed", number(failed)],
   ];
-  const retry = (text, which) =>
-    h(
-      "button",
-      {
-        onclick: () =>
-          act(
-            "POST",
-            "/retry",
-            which,
-            ({ accepted }) => `Queued ${counted(accepted, "document")} again.`,
-          ),
-      },
-      text,
-    );
-  const card = (heading, headers, rows, none, tool) =>
-    h(
-      "section.card.padded",
-      h("div.between", h("h2.label", heading), rows.length > 0 && tool),
-      rows.length ? table(headers, rows) : h("p.quiet", none),
-    );
-  const job = ({ id, created, state, accepted, pending, failed }) => [
-    h("code", id),
-    moment(created),
-    h(state === "done" ? "span.badge.up" : "span.badge.new", state),
-    `${number(accepted - pending)} of ${number(accepted)}`,
-    number(failed),
-  ];
   return [
-    h(
-      "dl.figures.large",
-      figures.map(([label, value]) => h("div.card", h("dt", label), h("dd", value))),
-    ),
-    backlog > 0 &&
-      !workers.length &&
-      h("p.notice", "No worker is running. Start one with ", h("code", "gistrank worker"), "."),
-    workers
-      .filter(({ trouble }) => trouble)
-      .map(({ host, trouble }) => h("p.notice", `The worker on ${host} waits: ${trouble}`)),
-    card(
-      "Failures",
-      ["Document", "Cause", ""],
-      failures.map(({ id, cause }) => [id, cause, retry("Retry", { ids: [id] })]),
-      "No document has failed.",
-      retry("Retry all", {}),
-    ),
+    figures(counts, "dl.figures.large"),
+    storeError && h("p.notice.error", `The index cannot be read: ${storeError.message}`),
+    notices(queue),
+    card("Failures", failed ? failureList(failures, failed) : h("p.quiet", "No document has failed.")),
     card(
       "Newest jobs",
-      ["Job", "Accepted", "State", "Done", "Failed"],
-      jobs.map(job),
-      "Nothing has been queued yet.",
+      jobs.length ? h("ul.rows", jobs.map(job)) : h("p.quiet", "Nothing has been queued yet."),
     ),
   ];
+}
+
+function notices({ backlog, workers, worker_command: command, full, bytes, max_bytes: limit }) {
+  const wayOut = backlog ? "the workers catch up" : "failures are retried or discarded";
+  return [
+    full &&
+      h(
+        "p.notice.error",
+        { key: "full" },
+        `The queue is full (${percent(bytes / limit)} of its limit in bytes). Writes are refused until ${wayOut}.`,
+      ),
+    backlog > 0 &&
+      !workers.length &&
+      h("p.notice", "No worker is running. Start one: ", h("code.command", command)),
+    workers
+      .filter(({ trouble }) => trouble)
+      .map(({ id, host, trouble }) => h("p.notice", { key: id }, `The worker on ${host} waits: ${trouble}`)),
+  ];
+}
+
+function failureList(failures, failed) {
+  const tools = (which, what, suffix = "") => {
+    const retry = async () => {
+      const { accepted } = await post("/retry", which);
+      return { text: `Queued ${counted(accepted, "document")} again.` };
+    };
+    const discard = async () => {
+      if (!confirm(`Discard ${what}? This cannot be undone.`)) return null;
+      const { discarded } = await post("/discard", which);
+      return { text: `Discarded ${counted(discarded, "document")}.` };
+    };
+    return h(
+      "span.buttons",
+      action("button.small", `Retry${suffix}`, retry),
+      action("button.small.danger", `Discard${suffix}`, discard),
+    );
+  };
+  const item = ({ id, cause }) =>
+    h("li.between", { key: id }, h("div", h("b", id), h("p.quiet", cause)), tools({ ids: [id] }, id));
+  const all = counted(failed, "failed document");
+  return [
+    h(
+      "div.between",
+      h("p.quiet", failures.length < failed ? `The newest ${failures.length} of ${all}` : all),
+      tools({}, `all ${all}`, " all"),
+    ),
+    h("ul.rows.failures", failures.map(item)),
+  ];
+}
+
+function job(job) {
+  const { id, created, accepted, pending } = job;
+  const progress = pending
+    ? `${number(accepted - pending)} of ${number(accepted)}`
+    : counted(accepted, "document");
+  return h(
+    "li.between",
+    { key: id },
+    h("div", dialogLink("job", id, `Job ${id}`), h("p.quiet", `${moment(created)} · ${progress}`)),
+    h("span.badges", outcome(job)),
+  );
 }

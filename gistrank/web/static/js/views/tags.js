@@ -1,100 +1,96 @@
-// Browse the published tags; beside them one tag, or else suggested merges and the edits in force.
+// Browse the tags; beside them one tag, the model, suggested merges and the edits in force.
 
-import { get, loader } from "../api.js";
-import { empty, fill, h } from "../dom.js";
-import { moment, number } from "../format.js";
-import { act } from "../parts/act.js";
-import { choice, settled } from "../parts/controls.js";
-import { merge, tagAddress, tagPanel, tagPath } from "../parts/tag.js";
-import { address, go } from "../state.js";
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { counted, number, percent } from "../format.js";
+import { cells, empty, loaded, pager, pastTheEnd, table } from "../parts/blocks.js";
+import { choice, following } from "../parts/controls.js";
+import { modelCard, readModel } from "../parts/model.js";
+import { rulesCard, suggestionsCard } from "../parts/rules.js";
+import { origin, tagAddress, tagPanel } from "../parts/tag.js";
+import { source } from "../source.js";
+import { counter } from "../state.js";
 
-const STEP = 60;
-const MOST_RULES = 20;
+const PAGE = 50;
+const LISTS = [
+  ["published", "Published"],
+  ["all", "All"],
+  ["blocked", "Blocked"],
+];
+const ORIGINS = [
+  ["any", "Any"],
+  ["house", "House"],
+  ["discovered", "Discovered"],
+];
+const readTags = source(async (asked) => ({ ...(await get("/tags", asked)), asked }), { lingers: true });
+const followQuery = following("q");
 
-export function tagsView(root) {
-  const input = h("input", {
-    type: "search",
-    placeholder: "The start of a tag",
-    maxlength: 200,
-    autocomplete: "off",
+export function tagsView(state) {
+  const scores = new Map(readModel().data?.scores.map((score) => [score.slug, score]));
+  const scoreOf = (tag) => scores.get(tag.slug);
+  const read = readTags({
+    q: state.get("q"),
+    origin: state.get("origin"),
+    blocked: state.get("show") === "blocked",
+    min_count: state.get("show") === "all" ? 1 : null,
+    top: PAGE,
+    offset: (counter(state, "page", 1) - 1) * PAGE,
   });
-  input.addEventListener(
-    "input",
-    settled(() => input.isConnected && go(address({ q: input.value, top: null }), { replace: true })),
-  );
-  const [which, updateWhich] = choice("Show", "show", [
-    ["published", "Published"],
-    ["all", "All"],
-    ["blocked", "Blocked"],
-  ]);
-  const [list, side] = [h("div"), h("div.stack.side")];
-  const [showList, showSide] = [loader(list), loader(side)];
-  const tools = h("div.toolbar", h("label.field.wide", h("span", "Find a tag"), input), which);
-  fill(root, h("h1.hidden", "Tags"), h("div.split", h("section.card.padded.stack", tools, list), side));
-  return (state) => {
-    if (document.activeElement !== input) input.value = state.get("q") ?? "";
-    updateWhich(state);
-    showList(() => listed(state));
-    showSide(async () => (state.has("slug") ? tagPanel(await get(tagPath(state.get("slug")))) : overview()));
-  };
-}
-
-async function listed(state) {
-  const [q, show, top] = [state.get("q"), state.get("show"), Number(state.get("top") ?? STEP)];
-  const { tags } = await (q
-    ? get("/suggest", { q, top })
-    : get("/tags", { top, blocked: show === "blocked", min_count: show === "all" ? 1 : null }));
-  if (!tags.length)
-    return empty(
-      "No tags",
-      show === "blocked" ? "None is blocked." : "A tag is published once several documents have it.",
-    );
-  const item = (tag) =>
+  const input = { type: "search", placeholder: "Any of its words", maxlength: 200, autocomplete: "off" };
+  const tools = h(
+    "div.toolbar",
     h(
-      "li",
-      h(
-        "a",
-        { href: tagAddress(tag), "aria-current": tag.slug === state.get("slug") && "true" },
-        h("span", tag.label),
-        h("span.count", number(tag.count)),
-      ),
-    );
-  return [
-    h("ul.tags", tags.map(item)),
-    tags.length === top && h("p.pager", h("a.button", { href: address({ top: top + STEP }) }, "Show more")),
-  ];
-}
-
-async function overview() {
-  const [{ suggestions }, { rules }] = await Promise.all([
-    get("/vocabulary/suggestions", { top: 6 }),
-    get("/vocabulary/rules"),
-  ]);
-  const card = (heading, items, none) =>
-    h("section.card.padded", h("h2.label", heading), items.length ? h("ul.rows", items) : h("p.quiet", none));
-  const link = (tag) => h("a", { href: tagAddress(tag) }, tag.label);
-  const suggestion = ({ tag, into }) =>
-    h(
-      "li.between",
-      h("span", link(tag), " → ", link(into)),
-      h("button", { onclick: () => merge(tag, into.slug) }, "Merge"),
-    );
-  const rule = ({ id, at, kind, tags }) =>
-    h(
-      "li.between",
-      h("div", h("span.badge", kind), " ", tags.toReversed().join(" → "), h("p.quiet", moment(at))),
-      h(
-        "button",
-        { onclick: () => act("DELETE", `/vocabulary/rules/${id}`, undefined, () => `Undid the ${kind}.`) },
-        "Undo",
-      ),
-    );
-  return [
-    card("Suggested merges", suggestions.map(suggestion), "The model finds no tags alike."),
-    card(
-      "Edits in force",
-      rules.toReversed().slice(0, MOST_RULES).map(rule),
-      "Choose a tag to merge, rename or block it. Every edit can be undone here.",
+      "label.field.wide",
+      h("span", "Find a tag"),
+      h("input", { ...input, oninput: followQuery, ".value": state.get("q") ?? "" }),
     ),
+    choice(state, "Show", "show", LISTS),
+    choice(state, "Origin", "origin", ORIGINS),
+  );
+  return h(
+    "div.split",
+    h(
+      "section.card.padded.stack",
+      { "aria-label": "All tags" },
+      tools,
+      loaded(read, (found) => listed(found, state.get("slug"), scoreOf)),
+    ),
+    h(
+      "div.stack.side",
+      state.has("slug")
+        ? tagPanel(state.get("slug"), scoreOf)
+        : [modelCard(), suggestionsCard(state), rulesCard(state)],
+    ),
+  );
+}
+
+function listed({ tags, total, asked }, open, scoreOf) {
+  const page = asked.offset / PAGE + 1;
+  if (!tags.length) return total ? pastTheEnd(page, total, PAGE) : empty("No tags", whyNone(asked));
+  const measured = tags.some(scoreOf);
+  const row = (tag) => {
+    const score = scoreOf(tag);
+    const link = h(
+      "a",
+      { href: tagAddress(tag), "aria-current": tag.slug === open && "true", dir: "auto" },
+      tag.label,
+    );
+    return h(
+      "tr",
+      { key: tag.slug },
+      cells("td", [link, origin(tag.origin), number(tag.count)]),
+      measured && cells("td", [score && percent(score.precision), score && percent(score.recall)]),
+    );
+  };
+  const headers = ["Tag", "Origin", "Documents", ...(measured ? ["Precision", "Recall"] : [])];
+  return [
+    h("p.summary", { role: "status" }, counted(total, "tag")),
+    table(headers, tags.map(row), "table.tags"),
+    pager(page, asked.offset + PAGE < total),
   ];
+}
+
+function whyNone({ q, origin, blocked }) {
+  if (q || origin) return "None in this list fits.";
+  return blocked ? "None is blocked." : "A tag is published once several documents have it.";
 }
