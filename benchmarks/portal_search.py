@@ -7,14 +7,13 @@ are its answers. A look-up is for one known page, and succeeds if that is among 
 import gzip
 import json
 import time
-import uuid
 from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import fmean, median
 
 from benchmarks import harness, indexes, site_lookups
-from benchmarks.search_peers import Meilisearch, Search, multi_match
+from benchmarks.search_peers import Meilisearch, Search, multi_match, scratch_index
 from gistrank.evaluation.measures import Judgments, ndcg
 from gistrank.index import Index
 from gistrank.stores.protocol import NO_FILTERS
@@ -96,20 +95,16 @@ def main() -> None:
             sets["site"] = site_lookups.read_site(arguments.site)
         for name, (documents, lookups) in sets.items():
             with ExitStack() as stack:
-                index, scratch = (
-                    stack.enter_context(Index(work / f"search-{name}.db")),
-                    f"bench-{uuid.uuid4().hex[:8]}",
-                )
+                index = stack.enter_context(Index(work / f"search-{name}.db"))
                 if index.create().match(None, NO_FILTERS, 0).total < len(documents):
                     index.ingest({key: value for key, value in d.items() if key != "tags"} for d in documents)
                 engines = {"gistrank": ours(index), "gistrank, diversity 0": ours(index, diversity=0)}
                 if arguments.both_stores:
-                    remote = stack.enter_context(Index(f"{url}/{scratch}-ours"))
-                    stack.callback(remote.store.drop, remote.create())
-                    remote.reindex(source=index.store.location)
+                    remote = stack.enter_context(Index(f"{url}/{stack.enter_context(scratch_index(url))}"))
+                    remote.create().write(list(index.generation.scan()))
                     engines["gistrank on OpenSearch"] = ours(remote)
                 plain = site_lookups.as_text(documents) if name == "site" else documents
-                engines["OpenSearch multi_match"] = stack.enter_context(multi_match(url, scratch, plain))
+                engines["OpenSearch multi_match"] = stack.enter_context(multi_match(url, plain))
                 engines["Meilisearch"] = meilisearch.index(name, plain)
                 report(name, engines, topics_of(documents), lookups)
 

@@ -5,6 +5,7 @@ import json
 import shutil
 import time
 import urllib.request
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,14 +19,25 @@ Search = Callable[[str], list[str]]  # a query -> the ids of its first ten hits
 
 
 @contextmanager
-def multi_match(url: str, name: str, documents: list[dict]) -> Iterator[Search]:
+def scratch_index(url: str) -> Iterator[str]:
+    """An unused name. Every index that starts with it is deleted afterwards."""
+    name = f"bench-{uuid.uuid4().hex[:12]}"
+    try:
+        yield name
+    finally:
+        with OpenSearch(url, timeout=120) as client:
+            client.indices.delete(index=f"{name}*")
+
+
+@contextmanager
+def multi_match(url: str, documents: list[dict]) -> Iterator[Search]:
     """The English analyser, and a title that counts double: what most sites set up."""
     english = {"type": "text", "analyzer": "english"}
     definition = {
         "settings": {"number_of_replicas": 0},
         "mappings": {"properties": {"title": english, "text": english}},
     }
-    with OpenSearch(url, timeout=120) as client:
+    with scratch_index(url) as name, OpenSearch(url, timeout=120) as client:
 
         def search(query: str) -> list[str]:
             asked = {
@@ -35,15 +47,12 @@ def multi_match(url: str, name: str, documents: list[dict]) -> Iterator[Search]:
             return [hit["_id"] for hit in client.search(index=name, body=asked)["hits"]["hits"]]
 
         client.indices.create(index=name, body=definition)
-        try:
-            actions = (
-                {"_index": name, "_id": d["id"], "title": d["title"], "text": d["text"]} for d in documents
-            )
-            helpers.bulk(client, actions)
-            client.indices.refresh(index=name)
-            yield search
-        finally:
-            client.indices.delete(index=name)
+        helpers.bulk(
+            client,
+            ({"_index": name, "_id": d["id"], "title": d["title"], "text": d["text"]} for d in documents),
+        )
+        client.indices.refresh(index=name)
+        yield search
 
 
 class Meilisearch(Server):

@@ -22,7 +22,9 @@ def read_site(folder: Path) -> tuple[list[dict], list[dict]]:
         page = lxml.html.fromstring(markup := path.read_text("utf-8"))
         if not path.name.startswith(_LISTS_OF_PAGES) and (heading := page.find(".//h1")) is not None:
             title = " ".join(heading.text_content().replace("¶", "").split())
-            documents.append({"id": str(path.relative_to(folder)), "title": title, "text": markup, "format": "html"})
+            documents.append(
+                {"id": str(path.relative_to(folder)), "title": title, "text": markup, "format": "html"}
+            )
             listings.append(" ".join(listing.text_content() for listing in page.iter("pre")))
     titles = [list(dict.fromkeys(_WORD.findall(document["title"].lower()))) for document in documents]
     pages = Counter(name for page in as_text(documents) for name in set(_NAME.findall(page["text"])))
@@ -56,5 +58,10 @@ def _mistyped(word: str, rng: random.Random) -> str:
     """A letter after the first is dropped, doubled, changed, or swapped with the next."""
     at = rng.randrange(1, len(word) - 1)
     here, following = word[at], word[at + 1]
-    slips = [following, here + here + following, rng.choice(string.ascii_lowercase) + following, following + here]
+    slips = [
+        following,
+        here + here + following,
+        rng.choice(string.ascii_lowercase) + following,
+        following + here,
+    ]
     return word[:at] + rng.choice([slip for slip in slips if slip != here + following]) + word[at + 2 :]

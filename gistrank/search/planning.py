@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from gistrank.errors import StoreError
@@ -66,7 +68,11 @@ class Planner:
         semantic = request.mode == "semantic"
         if semantic and not self.generation.has_vector_search:
             raise StoreError(f"{NO_PLUGIN}, which semantic search needs; search in hybrid or lexical mode")
-        plan = self._read(request, scorer, quotes=not semantic)
+        vector_of = cache(self._embed)
+        with ThreadPoolExecutor(1) as meanwhile:
+            if self.generation.is_remote and request.mode != "lexical":
+                meanwhile.submit(vector_of, request.query)  # an error comes again below
+            plan = self._read(request, scorer, quotes=not semantic)
         quoted = plan.query.required and not request.as_typed
         if quoted and not self.generation.match(plan.terms, plan.request.filters, 0).total:
             note = "Nothing matches with the quotes, so the words were searched without them."
@@ -74,7 +80,7 @@ class Planner:
         plan = replace(plan, pins=self.vocabulary.pinned(request.query))
         if request.mode == "lexical" or not plan.query.phrases:
             return plan
-        vector = self._vector(plan)
+        vector = vector_of(self._meant(plan))
         notes: tuple[str, ...] = ()
         if vector is None:
             notes = (f"{'Nothing was searched' if semantic else 'Only words were matched'}: {UNREADABLE}.",)
@@ -110,7 +116,10 @@ class Planner:
         spellings = spelling.spellings_of(generation, query, statistics, lang) if forgiving else {}
         if spellings:
             query = spelling.respelt(query, spellings, self.languages)
-            statistics = whole_index_statistics(generation, query, list(weights))
+            if all(n for found in spellings.values() for n in found.values()):
+                statistics = spelling.counted(statistics, spellings, self.languages)
+            else:
+                statistics = whole_index_statistics(generation, query, list(weights))
         sought = query
         if getattr(scorer, "forgives_spelling", False):
             words = [word.written for word in query.typed if not word.idle][: spelling.MOST_WORDS]
@@ -135,15 +144,18 @@ class Planner:
         head = grouping.head(tag_key(text, lang))
         return frozenset(grouping.members(head) if grouping.rules.shows(head) else ())
 
-    def _vector(self, plan: Plan) -> "Vectors | None":
+    def _meant(self, plan: Plan) -> str:
+        """A word that the model knows whole is a real one that this index lacks: "bread", not "broad"."""
+        tokenize = self.encoder().tokenizer.tokenize
+        slips = {
+            word: next(iter(of)) for word, of in plan.spellings.items() if len(tokenize(word.written)) > 1
+        }
+        return spelling.rewritten(plan.query.text, slips)
+
+    def _embed(self, text: str) -> "Vectors | None":
         from gistrank.encoders.embedding import embed_queries
 
-        encoder = self.encoder()
-        # A word that the model knows whole is a real one that this index lacks: "bread", not "broad".
-        slips = {
-            w: of[0] for w, of in plan.spellings.items() if len(encoder.tokenizer.tokenize(w.written)) > 1
-        }
-        vector: Vectors = embed_queries(encoder, [spelling.rewritten(plan.query.text, slips)])[0]
+        vector: Vectors = embed_queries(self.encoder(), [text])[0]
         return vector if vector.any() else None
 
 

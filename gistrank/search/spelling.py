@@ -5,6 +5,7 @@ holds. What is shown of it comes from the hits alone, so that nothing shows from
 """
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -12,7 +13,7 @@ from itertools import pairwise
 from gistrank.ranking.column import ORDERED
 from gistrank.ranking.lexical import Statistics, documents_with
 from gistrank.ranking.query import Query, Word, phrases_of
-from gistrank.stores.protocol import Candidate, Generation
+from gistrank.stores.protocol import Candidate, Generation, Phrase
 from gistrank.text.analysis import analyze, written_words
 from gistrank.text.identifiers import identifiers
 from gistrank.text.places import Locator
@@ -21,9 +22,11 @@ MOST_WORDS = 8  # a longer query has enough others to go by
 # Letters. In a shorter word than the first, a wrong letter mostly makes another word; so may a wrong start.
 ONE_EDIT_FROM, ANY_START_FROM, TWO_EDITS_FROM = 5, 6, 8
 MOST_SPELLINGS, MOST_COMPLETIONS = 6, 10  # different terms for one word
+LONGEST_JOINED = 12  # letters of a word that is typed as two
 EDITS_A_TENFOLD = 0.6  # a word that is fifty times as common is worth one more edit
 
-Spellings = Mapping[Word, Sequence[str]]  # the likeliest first
+# A word -> its spellings, the likeliest first, each with a count of its documents; 0 where that is not known.
+Spellings = Mapping[Word, Mapping[str, int]]
 
 
 def spellings_of(generation: Generation, query: Query, statistics: Statistics, lang: str) -> Spellings:
@@ -51,7 +54,7 @@ def spellings_of(generation: Generation, query: Query, statistics: Statistics, l
                 word.written, generation.words([word.written], any_start=True), lang, 1
             )
         if near:
-            found[word] = near
+            found[word] = {other: counts.get(other, 0) for other in near}
     return found
 
 
@@ -75,7 +78,7 @@ def near_spellings(word: str, counts: Mapping[str, int], lang: str, most_edits: 
 def respelt(query: Query, spellings: Spellings, languages: Mapping[str, int]) -> Query:
     """The query with the terms of the spellings in place of the unknown ones."""
     forms = {
-        word: tuple(dict.fromkeys(form for other in others for form in phrases_of(other, languages)))
+        word: tuple(dict.fromkeys(form for other in others.items() for form in _forms(*other, languages)))
         for word, others in spellings.items()
     }
     gone = {form for word in forms for form in word.forms}
@@ -84,6 +87,17 @@ def respelt(query: Query, spellings: Spellings, languages: Mapping[str, int]) ->
     )
     typed = (w._replace(forms=forms[w], idle=False, respelt=True) if w in forms else w for w in query.typed)
     return replace(query, phrases=(*(p for p in query.phrases if p not in gone), *new), typed=tuple(typed))
+
+
+def counted(statistics: Statistics, spellings: Spellings, languages: Mapping[str, int]) -> Statistics:
+    """With the spellings' documents as their terms', which spares the store a question."""
+    counts: Counter[str] = Counter()
+    for word, documents in {word: n for found in spellings.values() for word, n in found.items()}.items():
+        counts.update({" ".join(form): documents for form in _forms(word, documents, languages)})
+    return {
+        name: replace(of, frequencies={**counts, **of.frequencies}) if name in ORDERED else of
+        for name, of in statistics.items()
+    }
 
 
 def rewritten(text: str, choices: Mapping[Word, str]) -> str:
@@ -105,6 +119,12 @@ def as_found(spellings: Spellings, hits: Sequence[Candidate]) -> dict[Word, str]
         if choice := next(filter(None, held), None):
             choices[word] = choice
     return choices
+
+
+def _forms(word: str, documents: int, languages: Mapping[str, int]) -> tuple[Phrase, ...]:
+    """Not in a lesser language that has too few documents to account for the word."""
+    main, *lesser = languages
+    return phrases_of(word, [main, *(lang for lang in lesser if documents <= 2 * languages[lang])])
 
 
 def _as_written(word: str, document: Candidate) -> str | None:
@@ -139,15 +159,11 @@ def _unknown(query: Query, statistics: Statistics, lang: str) -> list[Word]:
 
 def _respaced(
     generation: Generation, pairs: Sequence[tuple[Word, Word]], lang: str
-) -> dict[Word, Sequence[str]]:
+) -> dict[Word, dict[str, int]]:
     """Neighbours that the index has as one word: "turbo fan"."""
-    known = _known(generation, [one.written + other.written for one, other in pairs if not one.idle], lang)
-    return {
-        word: [both]
-        for pair in pairs
-        if (both := pair[0].written + pair[1].written) in known
-        for word in pair
-    }
+    joined = {one.written + other.written: (one, other) for one, other in pairs if not one.idle}
+    known = _known(generation, [both for both in joined if len(both) <= LONGEST_JOINED], lang)
+    return {word: {both: 0} for both in sorted(known) for word in joined[both]}
 
 
 def _split(generation: Generation, word: str, lang: str) -> list[str]:

@@ -151,6 +151,10 @@ class Generation(Protocol):
     def record(self) -> IndexRecord: ...
 
     @property
+    def is_remote(self) -> bool:
+        """A call waits for a server, so other work can be done meanwhile."""
+
+    @property
     def has_vector_search(self) -> bool:
         """False on a cluster with no k-NN plugin: there `nearest` raises, and `pool.semantic` is empty."""
 

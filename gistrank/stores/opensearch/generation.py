@@ -3,8 +3,6 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
-from itertools import count
 from typing import Any
 
 from gistrank.errors import GistrankError, StaleGenerationError, StoreError, UnavailableError
@@ -17,6 +15,7 @@ from gistrank.stores.opensearch.entries import ENTRY_FIELDS, to_candidates, to_e
 from gistrank.stores.opensearch.facets import FacetCount
 from gistrank.stores.opensearch.recent import Recent
 from gistrank.stores.opensearch.rules import RuleList
+from gistrank.stores.opensearch.statistics import TermStatistics
 from gistrank.stores.protocol import (
     MAX_DEPTH,
     NO_FILTERS,
@@ -36,6 +35,8 @@ _PAGE_SIZE = 8_000_000  # or fewer, once they hold this many characters
 
 
 class OpenSearchGeneration:
+    is_remote = True
+
     def __init__(
         self,
         client: Client,
@@ -56,6 +57,7 @@ class OpenSearchGeneration:
         # Under segment replication a refresh reaches only the primaries.
         self._freshest: Json = {"preference": "_primary"} if replicas_lag else {}
         self._revision = Recent(self._read_revision)
+        self._statistics = TermStatistics(self._request, self._parts, shards)
 
     def write(
         self, entries: Sequence[Entry], *, rewrite: bool = False, refresh: bool = True
@@ -164,31 +166,16 @@ class OpenSearchGeneration:
             if _EXPENSIVE not in str(error) or not searches.pop("semantic", None):
                 raise
             answers, refusal = self._search_all(searches), f"the cluster's {_EXPENSIVE} is off"
+        found = self._candidates(list(answers.values()), vector)
         return Pool(
-            queries.lexical_hits(answers["lexical"]) if "lexical" in answers else Ranked(),
-            queries.vector_hits(answers["semantic"]) if "semantic" in answers else Ranked(),
-            self._candidates(list(answers.values()), vector),
+            queries.lexical_hits(answers["lexical"], found) if "lexical" in answers else Ranked(),
+            queries.vector_hits(answers["semantic"], found) if "semantic" in answers else Ranked(),
+            found,
             refusal,
         )
 
     def statistics(self, terms: Sequence[str], fields: Sequence[Field]) -> dict[Field, FieldStatistics]:
-        """From the term vectors of a made-up document, which each shard answers for itself."""
-        if not fields:
-            return {}
-        wanted = {
-            "doc": {"tokens": dict.fromkeys(fields, " ".join(terms) or "any")},
-            "fields": [f"tokens.{field}" for field in fields],
-            "term_statistics": True,
-            "positions": False,
-            "offsets": False,
-        }
-        each_shard = {"docs": [wanted | {"routing": routing} for routing in self._routings]}
-        # A real-time reading counts documents that a search does not see yet.
-        shards = self._parts(self._request("POST", "_mtermvectors", each_shard, realtime="false")["docs"])
-        return {
-            field: _summed([shard["term_vectors"][f"tokens.{field}"] for shard in shards], terms)
-            for field in fields
-        }
+        return self._statistics.of(terms, fields, self._revision.get())
 
     def words(self, near: Sequence[str] = (), prefix: str = "", *, any_start: bool = False) -> dict[str, int]:
         answer = self._search(queries.word_search(near, prefix, any_start))
@@ -239,19 +226,6 @@ class OpenSearchGeneration:
                 "POST", "_mget", page, _source_includes=fields, timeout=WRITE_SECONDS, **self._freshest
             )
             yield from (hit for hit in self._parts(answer["docs"]) if hit["found"])
-
-    @cached_property
-    def _routings(self) -> list[str]:
-        """A routing value that leads to each shard."""
-        if self._shards == 1:
-            return ["0"]
-        found: dict[int, str] = {}
-        for routing in map(str, count()):
-            ((copy, *_),) = self._request("GET", "_search_shards", routing=routing)["shards"]
-            found[copy["shard"]] = routing
-            if len(found) == self._shards:
-                break
-        return list(found.values())
 
     def _read_revision(self) -> Hashable:
         totals = self._request("GET", "_stats/indexing,refresh")["_all"]["total"]
@@ -314,14 +288,3 @@ class OpenSearchGeneration:
         return StaleGenerationError(
             f"{client.server}/{client.address.index} was reindexed or removed meanwhile"
         )
-
-
-def _summed(shards: list[Json], terms: Sequence[str]) -> FieldStatistics:
-    frequencies = {
-        term: sum(shard["terms"].get(term, {}).get("doc_freq", 0) for shard in shards) for term in terms
-    }
-    return FieldStatistics(
-        documents=sum(shard["field_statistics"]["doc_count"] for shard in shards),
-        tokens=sum(shard["field_statistics"]["sum_ttf"] for shard in shards),
-        frequencies={term: frequency for term, frequency in frequencies.items() if frequency},
-    )

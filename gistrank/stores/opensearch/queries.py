@@ -2,14 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gistrank.records import Field, Json, Vectors
 from gistrank.stores.opensearch.dialect import Dialect
 from gistrank.stores.opensearch.entries import whole_numbers
 from gistrank.stores.opensearch.mapping import LIVE
-from gistrank.stores.protocol import COMPLETIONS, FAVOUR, MAX_DEPTH, Filters, Phrase, Ranked, Sort, TermQuery
+from gistrank.stores.protocol import (
+    COMPLETIONS,
+    FAVOUR,
+    MAX_DEPTH,
+    Candidate,
+    Filters,
+    Phrase,
+    Ranked,
+    Sort,
+    TermQuery,
+)
 
 EVERYTHING: Json = {"bool": {"filter": [LIVE]}}
 _NOTHING: Json = {"match_none": {}}
@@ -20,8 +30,8 @@ _SCORED_FIRST: tuple[Field, ...] = (*_PHRASE_FIELDS, "keyphrases", "aliases", "s
 
 # A hit's id comes with its sort values, so that the server reads no stored field.
 _BARE: Json = {"stored_fields": "_none_"}
-CARDS: Json = {"docvalue_fields": ["card"]}
-# A hit's sort values are its score or the like, its id, and for ranking its `text` keyword.
+CARDS: Json = {"docvalue_fields": ["card"], "sort": ["_score", "id"]}
+# A hit's sort values are its score or the like, its id, and its `text` keyword unless a card has that.
 _RANKED = ["_score", "id", "facets.text"]
 # Exact while no shard has more different texts among the matches than `shard_size`.
 _REPEATED = {"field": "facets.text", "min_doc_count": 2, "size": 10_000, "shard_size": 30_000}
@@ -82,25 +92,28 @@ def vector_search(vector: Vectors, filters: Filters, limit: int, floor: float, d
     }
 
 
-def lexical_hits(answer: Json) -> Ranked:
+def lexical_hits(answer: Json, cards: Mapping[str, Candidate] | None = None) -> Ranked:
     orders, total = [hit["sort"] for hit in answer["hits"]["hits"]], answer["hits"]["total"]["value"]
+    ids = [order[1] for order in orders]
     if "aggregations" not in answer:
-        return Ranked([id_ for _, id_ in orders], [0.0] * len(orders), total)
-    repeated = {b["key"]: b["doc_count"] for b in answer["aggregations"]["repeated"]["buckets"]}
-    return _ranked(orders, [score for score, _, _ in orders], total, repeated)
-
-
-def vector_hits(answer: Json) -> Ranked:
-    orders = [hit["sort"] for hit in answer["hits"]["hits"]]
+        return Ranked(ids, [0.0] * len(orders), total)
     repeated = {
-        text: count for text, count in Counter(text for _, _, text in orders if text).items() if count > 1
+        bucket["key"]: bucket["doc_count"] for bucket in answer["aggregations"]["repeated"]["buckets"]
     }
-    return _ranked(orders, [2 * score - 1 for score, _, _ in orders], len(orders), repeated)
+    return Ranked(ids, [order[0] for order in orders], total, _texts(orders, cards), repeated)
 
 
-def _ranked(orders: list[Any], scores: list[float], total: int, repeated: dict[str, int]) -> Ranked:
-    texts = {id_: text for _, id_, text in orders if text in repeated}
-    return Ranked([id_ for _, id_, _ in orders], scores, total, texts, repeated)
+def vector_hits(answer: Json, cards: Mapping[str, Candidate] | None = None) -> Ranked:
+    orders = [hit["sort"] for hit in answer["hits"]["hits"]]
+    ids, texts = [order[1] for order in orders], _texts(orders, cards)
+    repeated = {text: count for text, count in Counter(texts.values()).items() if count > 1}
+    return Ranked(ids, [2 * order[0] - 1 for order in orders], len(orders), texts, repeated)
+
+
+def _texts(orders: list[Any], cards: Mapping[str, Candidate] | None) -> dict[str, str]:
+    return {
+        id_: text for _, id_, *rest in orders for text in (cards[id_].prints if cards else rest)[:1] if text
+    }
 
 
 def selection(query: TermQuery | None, filters: Filters) -> Json:

@@ -32,7 +32,7 @@ _LAST_CHARACTER = "\U0010ffff"
 
 
 class SqliteGeneration:
-    has_vector_search = True
+    has_vector_search, is_remote = True, False
 
     def __init__(self, database: Database, record: IndexRecord) -> None:
         self.record = record
