@@ -1,7 +1,8 @@
 """F1@10 and redundancy at default settings on each labelled set, beside YAKE.
 
-The weights are fitted on inspec-train, on DUC and SemEval, and on the first part of the Russian, Chinese and
-French sets. Inspec's validation set and the parts of those three that are scored here were never fitted on.
+The weights are fitted on inspec-train, SemEval and some model-labelled articles, and on the first part of the
+Russian, Chinese and French sets. Inspec's validation set, DUC and the parts
+of those three that are scored here were never fitted on.
 """
 
 from benchmarks.harness import arguments, one_thread, read_jsonl
@@ -13,11 +14,11 @@ import logging  # noqa: E402
 import rjieba  # noqa: E402
 import yake  # noqa: E402
 
-from benchmarks.fit_weights import SETS  # noqa: E402
 from gistrank.encoders.loading import load_encoder  # noqa: E402
 from gistrank.evaluation.keyphrases import accuracy, labelled, redundancy  # noqa: E402
 from gistrank.ingest.api import tag_documents  # noqa: E402
 from gistrank.tagging.keyphrases import MULTILINGUAL_MODEL  # noqa: E402
+from training.keyphrase_weights import SETS  # noqa: E402
 
 ENGLISH = ("inspec-valid", "duc2001-dev", "semeval2010")
 OTHERS = SETS["chinese"] | SETS["other"]

@@ -49,7 +49,11 @@ def sentences_of(documents, words):
 
 def records(path):
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
-        return [Document(title=item.get("title") or "", text=item["text"]) for item in map(json.loads, lines)]
+        return list(map(json.loads, lines))
+
+
+def articles(path):
+    return [Document(title=item.get("title") or "", text=item["text"]) for item in records(path)]
 
 
 def manual(folder):
@@ -77,7 +81,7 @@ def main():
     parser.add_argument("--wordnet", type=Path, required=True, help="the folder of WordNet's data files")
     parser.add_argument("--manual", type=Path, action="append", default=[], help="Markdown or HTML pages")
     options = parser.parse_args()
-    sources = [(records(options.data / name), words) for name, words in SETS.items()]
+    sources = [(articles(options.data / name), words) for name, words in SETS.items()]
     sources += [(manual(folder), MANUAL_WORDS) for folder in options.manual]
     sources.append((wordnet(options.wordnet), WORDNET_WORDS))
     sentences = [sentence for source in sources for sentence in sentences_of(*source)]

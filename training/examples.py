@@ -4,6 +4,7 @@ The teacher is weakest where a verb looks like a noun, and in headlines. A claus
 a known subject, verb and object has the right labels whatever its words look like.
 """
 
+import calendar
 import random
 from collections import Counter, defaultdict
 from itertools import groupby
@@ -14,7 +15,8 @@ from gistrank.tagging.grammar.english import CASINGS, DOUBT
 from gistrank.tagging.grammar.words import BREAK, FULL_STOP
 from training.labels import ARGUMENTS, NOMINAL
 
-MADE_UP = 0.5  # made-up sentences for each real one
+MADE_UP = 0.7  # made-up sentences for each real one
+STRESSED = frozenset("not all any never must only should".split())
 SMALL = frozenset("a an the of in on for to and or with at by from as 's".split())
 
 
@@ -35,7 +37,11 @@ class Examples:
         for words in sentences:
             for name, part in self._parts(words):
                 parts[name].append(part)
+        nouns, verbs = Counter(parts["noun"]), Counter(parts["transitive"] + parts["intransitive"])
+        parts["either"] = list((nouns & verbs).elements())
+        parts["body"] = [word for word in parts["body"] if nouns[word.lower()] > 5]
         self.parts = {name: flattened(found) for name, found in parts.items()}
+        self.parts |= {"month": calendar.month_name[1:], "day": [*calendar.day_name, "Day", "Day", "Week"]}
 
     @staticmethod
     def _parts(words):
@@ -51,24 +57,29 @@ class Examples:
                 yield "person", phrase
             elif found[0] in roles.NAMES and found[-1] in roles.NAMES:
                 yield "linked" if roles.LINK in found else "name", phrase
+                if run[0].entity == "ORG" and len(run) > 2 and run[-1].text.istitle():
+                    yield "opening", run[0].text
+                    if run[1].text in ("of", "for") or roles.LINK not in found:
+                        yield "body", run[0 if roles.LINK in found else -1].text
             elif run[-1].dep in ARGUMENTS and run[-1].tag in ("NN", "NNS") and len(run) < 4:
                 yield "plural" if run[-1].tag == "NNS" else "singular", phrase
         with_object = {word.head for word in words if word.dep == "dobj"}
         for at, word in enumerate(words):
+            if word.role == roles.OTHER and word.dep == "compound" and words[at + 1].role == roles.PERSON:
+                yield "title", word.text.title()
             if word.text.isalpha() and word.text.islower() and word.text not in ("be", "am", "are", "have"):
                 if word.tag in ("VB", "VBP"):
                     yield "transitive" if at in with_object else "intransitive", word.text
+                elif word.tag == "VBD" and at in with_object:
+                    yield "past", word.text
                 elif word.role == roles.PREPOSITION and word.dep == "prep":
                     yield "preposition", word.text
-                elif word.role == roles.NOUN:
+                elif word.role == roles.NOUN and (word.tag == "NN" or word.dep == "compound"):
                     yield "noun", word.text
-            elif (
-                word.text.istitle()
-                and word.tag == "NNP"
-                and word.entity == "DATE"
-                and word.role == roles.OTHER
-            ):
-                yield "date", word.text
+                elif word.role == roles.MODIFIER:
+                    yield "modifier", word.text
+                elif word.tag in ("WP", "PRP", "WRB", "RP"):
+                    yield "small", word.text
 
     def epoch(self):
         """(the word as the network sees it, its role, its casing or None), in one long sequence."""
@@ -89,36 +100,80 @@ class Examples:
         return sentence
 
     def _name(self):
-        kind = self.random.choice(["person", "name", "linked"])
+        kinds = {"person": 5, "name": 5, "linked": 3, "body": 3, "numbered": 1, "day": 0.5, "band": 0.25}
+        [kind] = self.random.choices(list(kinds), kinds.values())
+        if kind == "body":
+            return other("the") + self._body()
+        if kind == "numbered":
+            number = str(int(2 ** self.random.uniform(0, 10)))
+            return [
+                *(self._draw("name")[:1] if self._chance(0.6) else self._title("noun")),
+                (number, roles.NAME),
+            ]
+        if kind == "day":
+            return self._title("modifier" if self._chance(0.6) else "noun") + self._title("day")
+        if kind == "band":
+            return other("The", roles.NAME) + self._title("small")
         name = list(self._draw(kind))
-        if len(name) > 1 and self._chance(0.4):  # any word can be part of a name, a month or a weekday too
-            at = self.random.randrange(len(name))
-            is_date = (kind == "person" or (at == 1 and len(name) == 2)) and self._chance(0.5)
-            if name[at][0].istitle():
-                name[at] = (self._draw("date" if is_date else "noun").title(), name[at][1])
+        at = self.random.randrange(len(name))
+        if len(name) > 1 and name[at][0].istitle() and self._chance(0.4):  # any word can be part of a name
+            name[at] = (
+                self._draw("month" if kind == "person" and self._chance(0.6) else "noun").title(),
+                name[at][1],
+            )
+        if kind == "person" and self._chance(0.3):
+            return other(self._draw("title")) + name
         return other("the" if kind == "linked" and self._chance(0.8) else "") + name
 
-    def _phrase(self, plural=None, extended=True):
+    def _title(self, part):
+        return [(self._draw(part).title(), roles.NAME)]
+
+    def _body(self):
+        """Fish and Wildlife Service; Office of Science and Technology."""
+
+        def field():
+            return (self._title("modifier") if self._chance(0.3) else []) + self._title("noun")
+
+        fields = field() + (other("and", roles.LINK) + field() if self._chance(0.65) else [])
+        opening = self._title("opening") if self._chance(0.3) else []
+        if self._chance(0.5):
+            return opening + fields + self._title("body")
+        link = self.random.choice(["of", "of", "of", "for", "for", "on"])
+        return opening + self._title("body") + other(link, roles.LINK) + fields
+
+    def _phrase(self, plural=None, extended=0.15):
         plural = self._chance(0.5) if plural is None else plural
-        if not plural and self._chance(0.3):
+        if not plural and self._chance(0.35):
             return self._name() + (other("and") + list(self._draw("name")) if self._chance(0.15) else [])
         phrase = list(self._draw("plural" if plural else "singular"))
+        if self._chance(0.2):  # a noun that could be a verb, after another
+            head = self._draw("either")
+            phrase = other(f"{self._draw('noun')} {third_person(head) if plural else head}", roles.NOUN)
         if self._chance(0.35 if plural else 0.6):
             phrase = other(self.random.choice(["the", "the", "our", "the" if plural else "a"])) + phrase
-        return phrase + (self._adjunct() if extended and self._chance(0.15) else [])
+        return phrase + (self._adjunct() if self._chance(extended) else [])
 
     def _adjunct(self):
         word = self.random.choice(["of", "in", "for", "with", "on", self._draw("preposition")])
-        return other(word, roles.OF if word == "of" else roles.PREPOSITION) + self._phrase(extended=False)
+        return other(word, roles.OF if word == "of" else roles.PREPOSITION) + self._phrase(extended=0)
 
     def _clause(self):
         plural, transitive = self._chance(0.45), self._chance(0.75)
-        verb = self._draw("transitive" if transitive else "intransitive")
+        verb = self._draw("either" if self._chance(0.25) else "transitive" if transitive else "intransitive")
         rest = (self._phrase() if transitive else []) + (self._adjunct() if self._chance(0.25) else [])
-        return self._phrase(plural) + other(verb if plural else third_person(verb)) + rest
+        subject = self._phrase(plural, 0.25)
+        if subject[-1][1] == roles.NAME and self._chance(0.2):
+            acronym = "".join(word[0] for word, _ in subject if word.istitle()).ljust(2, "S")
+            subject += [*other("("), (acronym, roles.NAME), *other(")")]
+        if transitive and self._chance(0.2):
+            return subject + other(self._draw("past")) + rest
+        if self._chance(0.2):
+            copula = self.random.choice(["are", "were", "look"] if plural else ["is", "was", "looks"])
+            return self._phrase(plural, 0.5) + other(f"{copula} {self._draw('modifier')}")
+        return subject + other(verb if plural else third_person(verb)) + rest
 
     def _made_up(self):
-        [kind] = self.random.choices(["clause", "two", "embedded", "order", "heading"], [10, 2, 2, 1.5, 5])
+        [kind] = self.random.choices(["clause", "two", "embedded", "order", "heading"], [12, 2, 2, 2, 5])
         if kind == "heading":
             joined = other("and") + self._phrase() if self._chance(0.15) else []
             words = self._phrase() + joined + (self._adjunct() if self._chance(0.3) else [])
@@ -132,7 +187,8 @@ class Examples:
             asking = self._phrase(False) + other(self.random.choice(["shows", "asks", "explains", "knows"]))
             words = (asking if self._chance(0.6) else []) + opener + words
         elif kind == "order":
-            words = other(self._draw("transitive")) + self._phrase() + self._adjunct()
+            order = other(self._draw("either" if self._chance(0.5) else "transitive")) + self._phrase()
+            words = words + other("to") + order if self._chance(0.3) else order + self._adjunct()
         return [*words, (BREAK if self._chance(0.25) else FULL_STOP, roles.OTHER)]
 
     def _shown(self, sentence):
@@ -148,8 +204,8 @@ class Examples:
         elif self._chance(0.5 if is_heading else 0.02):
             small = SMALL if self._chance(0.8) else ("'s",)
             written = [word.title() if word.islower() and word not in small else word for word in written]
-        elif self._chance(0.01):  # for stress
-            written = [word.upper() if word in ("not", "all", "the", "must") else word for word in written]
+        elif self._chance(0.1):  # for stress
+            written = [word.upper() if word in STRESSED else word for word in written]
         doubtful = doubtful_places([BREAK, *written], "en")
         witnessed = self.random.choice([0, 0, 0.6])
         for at, ((word, role), form) in enumerate(zip(sentence, written, strict=True), 1):

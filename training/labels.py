@@ -35,6 +35,7 @@ TIMES = frozenset({"DATE", "TIME"})
 AMOUNTS = frozenset("MONEY QUANTITY PERCENT".split())
 MODIFYING = frozenset("amod compound nmod".split())
 ARGUMENTS = frozenset("nsubj nsubjpass dobj pobj attr".split())
+FINITE = frozenset("VBD VBZ VBP MD".split())
 NOMINAL = roles.NOUN + roles.NAME + roles.PERSON
 VERSION = re.compile(r"(?!19\d\d|20\d\d)\d{1,4}(?:\.\d+){0,2}|[IVX]{1,4}")
 LINKS = frozenset("of and for on the in with & 's ’s to de da del van von der bin al la du".split())
@@ -117,8 +118,9 @@ def label(words, usage):
         words[at].role = _in_name(words, at, usage) or words[at].role
     for at in inner:
         _mark_aside(words, at, usage)
-    if sum(word.tag == "CD" for word in words) > max(2, len(words) / 5) and not any(
-        word.dep == "nsubj" and words[word.head].text.islower() and not word.capital for word in words
+    has_verb = any(word.tag in FINITE and usage.share(word.text, "unit") < 0.2 for word in words)
+    if (
+        sum(word.tag == "CD" for word in words) > max(2, len(words) / 6) and not has_verb
     ):  # a table of figures
         for word in words:
             word.role = roles.OTHER if word.role in roles.IN_PHRASE else word.role
@@ -144,7 +146,9 @@ def _role(words, at, usage):
         return roles.NAME if named else roles.NUMBER if lower[0].isalnum() else roles.OTHER
     if lower.rstrip(".") in EMPTY_NOUNS or word.tag in ("PRP", "POS") or lower.endswith(("n't", "n’t")):
         return roles.OTHER
-    is_time = usage.share(word.text, "time") > 0.6 and word.tag.startswith("NN")
+    is_time = max(
+        usage.share(form, "time") for form in (word.text, word.text.removesuffix("s"))
+    ) > 0.6 and word.tag.startswith("NN")
     if word.capital and word.text not in ("I", "A"):
         if is_time:  # "Black Friday" and "Theresa May" are names, and "Friday" is none
             beside = [w for w in (before, after) if w.text.istitle() and usage.share(w.text, "time") < 0.6]
@@ -158,7 +162,12 @@ def _role(words, at, usage):
             )
         if word.tag == "JJ" and word.entity not in NAMED and not after.capital:
             return roles.MODIFIER
-        if word.tag[:2] in ("NN", "JJ", "FW") or word.entity in NAMED or word.text.isupper():
+        if word.text == "The" and after.tag[:2] in ("NN", "JJ"):
+            return roles.OTHER
+        if word.text.isupper() and word.tag[:2] not in ("NN", "JJ") and usage.counts[lower, "seen"] > 1000:
+            return roles.OTHER  # a small word, stressed
+        between = before.text.istitle() and before.text.isalpha() and after.text.istitle()
+        if word.tag[:2] in ("NN", "JJ", "FW") or word.entity in NAMED or word.text.isupper() or between:
             return roles.PERSON if word.entity == "PERSON" and word.text.istitle() else roles.NAME
     if word.tag in ("IN", "TO") and word.dep != "aux":
         return roles.OF if lower == "of" else roles.PREPOSITION

@@ -105,7 +105,7 @@ def agreement(sentences):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="the folder that holds parsed.jsonl")
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--epochs", type=int, default=7)
     options = parser.parse_args()
     torch.manual_seed(0)
     gc.disable()  # millions of words stay alive, and looking through them would take most of the time

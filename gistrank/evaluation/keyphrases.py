@@ -19,7 +19,7 @@ from gistrank.errors import InputError
 from gistrank.ingest.api import tag_documents
 from gistrank.ingest.parallel import ordered_map
 from gistrank.ingest.pipeline import Enricher
-from gistrank.readers import Record
+from gistrank.readers.source import Record
 from gistrank.records import Json, Rejection
 from gistrank.settings import Settings
 from gistrank.tagging.keyphrases import candidates_of

@@ -1,6 +1,6 @@
 """How likely each candidate is to be a keyphrase: a logistic regression on plain signals.
 
-The weights are in `weights.json`, which `benchmarks/fit_weights.py` writes.
+The weights are in `weights.json`, which `training/keyphrase_weights.py` writes.
 """
 
 import json
@@ -25,9 +25,8 @@ Features = dict[str, NDArray[Any]]
 _GROUPS = {"en": "english", "zh": "chinese", "ja": "chinese"}
 _SHORT, _LONG = 150, 8000  # words: an abstract and a paper, between which the weights were fitted
 _FADING = 2000  # words, after which an occurrence counts half: a long tail must not bury the opening
-# Log odds beyond the fitted ones. Labels count every wrong or missing tag alike, but in print an aside looks
-# worse than others, and a portal's navigation needs a text's plain subject.
-_BY_RULE = 1.5
+# The fit does not know that a picked word shuts out every phrase that holds it. Chosen on news and portal posts.
+_LONE_WORD, _ARTICLE_SIZE = 0.6, 1.5
 _SUBJECT = 3  # occurrences, one in the title and two whole, that make a phrase what the text is about
 _OPENING = 80  # words
 _LONGER_TEXT = 250  # words, from which a text has room for asides
@@ -121,7 +120,9 @@ def log_odds(made: Features, lang: str) -> Scores:
     odds: Scores = (
         np.array([weights[name] for name in made]) @ np.array(list(made.values())) + weights["bias"]
     )
-    return odds + _BY_RULE * made["subject"] - _BY_RULE * made["passing mention"]
+    lone = made["one word"] * np.minimum(made["size"], _ARTICLE_SIZE) * (lang == "en")
+    odds -= _LONE_WORD * lone
+    return odds
 
 
 def signals(made: Features) -> str:

@@ -12,8 +12,12 @@ from gistrank.tagging.pieces import Pieces
 
 # All were chosen on the English sets, for F1 at a redundancy under 0.1.
 _SHORTLIST = 30  # MMR over all candidates would pick junk, which is what is least like the rest
-_CENTRALITY = 2.0  # the log odds that a cosine of 1 to the other candidates adds
+# The log odds that a cosine of 1 to the other candidates adds: in a short text, and in an article, which strays.
+_CENTRALITY, _ARTICLE_CENTRALITY, _ARTICLE = 3.0, 8.0, 500
 _WEAK = 0.22  # of the third best likelihood, since the first may stand far above all others
+_WORDS_A_SUBJECT = (
+    500  # so many more words, and the next best sets that bar, since a long text has more subjects
+)
 _HOPELESS = 0.15  # of the same: centrality would not lift these above weak, so they need no vectors
 _TABLE_SHORTFALL = 0.05  # at this much less by the token table, half of all pairs reach 0.8 when encoded
 _UNRELATED, _REDUNDANT = 0.6, 0.8  # cosines between which two tags turn into near-repeats
@@ -24,8 +28,9 @@ def select(
 ) -> Iterator[Pick]:
     """Picks in order, for as long as they are asked for. With no `pieces`, phrases compare by their words."""
     order = (-odds).argsort(kind="stable")
-    likely = _logistic(odds)
-    hopeful = np.count_nonzero(likely >= _HOPELESS * likely[order[:3][-1]])
+    likely, size = _logistic(odds), len(found.words.roles)
+    leading = min(3 + size // _WORDS_A_SUBJECT, _SHORTLIST // 2)
+    hopeful = np.count_nonzero(likely >= _HOPELESS * likely[order[:leading][-1]])
     short, rest = order[: min(hopeful, _SHORTLIST)], order[_SHORTLIST:hopeful]
     places = found.earliest[short]
     spans = list(map(slice, found.first[places].tolist(), found.last[places].tolist()))
@@ -37,9 +42,10 @@ def select(
 
     likely = likely[short]
     centrality = (cosines @ likely - likely) / likely.sum()
-    likely = _logistic(odds[short] + _CENTRALITY * (centrality - centrality.max()))
+    worth = _CENTRALITY + (_ARTICLE_CENTRALITY - _CENTRALITY) * min(size / _ARTICLE, 1) ** 2
+    likely = _logistic(odds[short] + worth * (centrality - centrality.max()))
     relevance = likely / likely.max()
-    weak = _WEAK * sorted(relevance.tolist())[-3:][0]
+    weak = _WEAK * sorted(relevance.tolist())[-leading:][0]
     redundancy = np.minimum((cosines - _UNRELATED) / (_REDUNDANT - _UNRELATED), 1)
     spaced = [f" {' '.join(phrase)} " for phrase in keys]
     threshold -= _TABLE_SHORTFALL

@@ -22,6 +22,7 @@ PORTAL = {
     for case in map(json.loads, (CASES / "portal-documents.jsonl").read_text("utf-8").splitlines())
 }
 PAIRS = list(csv.reader((CASES / "alias-pairs.tsv").read_text("utf-8").splitlines(), delimiter="\t"))
+HARD = list(csv.reader((CASES / "hard-sentences.tsv").read_text("utf-8").splitlines(), delimiter="\t"))[1:]
 STRIKE = PORTAL["wire-1"]["text"]
 
 
@@ -126,6 +127,55 @@ def test_an_appendix_does_not_bury_the_abstract(method):
     assert set(found[:3]) >= {"groundwater contamination", "nitrate pollution"}
 
 
+def test_a_long_manual_gives_more_than_its_leading_subjects():
+    parts = (
+        "fuel pump; drive belt; air filter; brake fluid; spark plug; oil seal; water hose; fan blade".split(
+            "; "
+        )
+    )
+    verbs, ways = (
+        "inspect clean replace tighten test remove".split(),
+        "gently first now twice again slowly".split(),
+    )
+    leading = ["garden tractor", "diesel engine", "service manual"]
+    sentences = [
+        f"You should {verb} the {part} of the {subject} {way}."
+        for part in parts
+        for verb in verbs
+        for way in ways
+        for subject in leading
+    ]
+    assert set(texts(keyphrases(" ".join(sentences), top=30, method="fast"))) >= {*leading, *parts[:5]}
+
+
+def test_most_hard_sentences_come_out_right():
+    wrong = []
+    for _, sentence, must, must_not in HARD:
+        found = {text.lower() for text in texts(keyphrases(sentence))}
+        if not found >= set(must.lower().split("; ")) or found & set(must_not.lower().split("; ")):
+            wrong.append((sentence, found))
+    assert len(wrong) <= 0.15 * len(HARD), wrong
+
+
+@pytest.mark.parametrize("heading", ["", "Health news\n\n"])
+def test_spans_are_a_phrases_places_in_the_text(heading):
+    text = (
+        f"{heading}By Ann Lee\n\n🙂 The World Health Organization (WHO) praised heat pumps. Ann Lee agreed. "
+        "A heat pump is quiet, Lee told the WHO."
+    )
+    found = keyphrases(text, "Health news", diversity=0)
+    places = {keyphrase.text: [text[start:end] for start, end in keyphrase.spans] for keyphrase in found}
+    assert places["World Health Organization"] == ["World Health Organization", "WHO", "WHO"]
+    assert places["heat pumps"] == ["heat pumps", "heat pump"]
+    assert places.get("health news", []) == []
+    assert [k.spans[0][0] for k in found if k.text == "Ann Lee"] == [text.index("Ann Lee agreed")]
+
+
+def test_a_very_long_sentence_is_read_like_its_parts():
+    text = "heat pumps and gas boilers and " * 2000 + "solar panels."
+    assert set(texts(keyphrases(text, diversity=0, method="fast"))) >= {"heat pumps", "gas boilers"}
+
+
 def test_diversity_pushes_out_near_repeats():
     text = "An oil spill hit the coast. The large oil spill killed sea otters. Oil spill cleanup is slow."
     assert sum("oil spill" in tag for tag in texts(keyphrases(text, diversity=0))) == 3
@@ -153,6 +203,7 @@ def test_any_text_gives_distinct_tags_with_the_best_at_1(text, lang):
     found = keyphrases(text, lang=lang, method="fast")
     assert len(set(map(str.lower, texts(found)))) == len(found) <= 10
     assert all(0 < keyphrase.relevance <= 1 and "\n" not in keyphrase.text for keyphrase in found)
+    assert all(0 <= start < end for keyphrase in found for start, end in keyphrase.spans)
     assert not found or found[0].relevance == 1
 
 

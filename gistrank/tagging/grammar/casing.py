@@ -1,6 +1,7 @@
 """Undo the capitals that say nothing about a word: at a sentence's start, in a headline, in shouted text."""
 
 import re
+from itertools import pairwise
 
 from gistrank.tagging.grammar.russian import is_common_russian
 from gistrank.text.memo import Memo
@@ -37,7 +38,7 @@ def witnessed(words: list[str], doubtful: set[int], lang: str) -> dict[int, str]
     sure = list(words)
     for at in doubtful:
         sure[at] = "\n"
-    seen, stops, found = set(sure), stop_words(lang), {}
+    seen, stops, found = dict(pairwise(sure)), stop_words(lang), {}  # each word, and one that follows it
     if lang == "ru":  # any case form of a name is a witness
         names = {stem(word.lower(), lang) for word in seen if word.istitle()}
         found = {at: words[at].title() for at in doubtful if stem(words[at].lower(), lang) in names}
@@ -48,12 +49,12 @@ def witnessed(words: list[str], doubtful: set[int], lang: str) -> dict[int, str]
             found[at] = word
         elif word.lower() in stops or (lang == "en" and sure[at + 1].istitle()):
             found.pop(at, None)  # "The Who" and "Federal Reserve" say nothing of "the" and "federal"
-        elif forms:
+        elif forms and (lang != "en" or forms[0].islower() or not seen[forms[0]].istitle()):
             found[at] = forms[0]
     # Two words of a headline that stand together in a name elsewhere are that name.
     if pairs := [at for at in doubtful if at + 1 in doubtful]:
-        starts = (name.start() for name in _IN_NAME.finditer("".join(map(_shapes.__getitem__, sure))))
-        joined = {(sure[at].lower(), sure[at + 1].lower()): sure[at : at + 2] for at in starts}
+        starts = (name.start() for name in _IN_NAME.finditer("".join(map(_shapes.__getitem__, words))))
+        joined = {(words[at].lower(), sure[at + 1].lower()): words[at : at + 2] for at in starts}
         for at in pairs:
             found.update(enumerate(joined.get((words[at].lower(), words[at + 1].lower()), ()), at))
     return found

@@ -5,10 +5,11 @@ convolutions add its neighbours. `training/` makes the weights, in `english.npz`
 """
 
 import re
-import zlib
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from string import ascii_lowercase, ascii_uppercase, digits
+from zlib import crc32
 
 import numpy as np
 
@@ -27,54 +28,45 @@ LAYERS = ((-2, -1, 0, 1, 2), (-2, 0, 2), (-4, 0, 4))  # the neighbours that each
 _REACH = sum(max(offsets) for offsets in LAYERS)
 _AT_ONCE = 4096  # words, which bounds the memory
 _LETTERS = np.frombuffer("".join(ROLES).encode(), np.uint8)
-_REPEAT = re.compile(r"(.)\1\1+")
+_SHAPES = bytes.maketrans(
+    f"{ascii_uppercase}{ascii_lowercase}?{digits}".encode(), b"X" * 26 + b"x" * 27 + b"d" * 10
+)
+_THIRD_REPEAT = re.compile(rb"(.)(?=\1\1)")
 
 
 def feature_rows(word: str) -> list[int]:
-    """The rows of a word's form, its lower case (twice, against collisions), its ends and its shape."""
-    doubtful, word = word.startswith(DOUBT), word.removeprefix(DOUBT).replace("’", "'")
-    lower = word.lower()
-    shape = "".join("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word)
-    shape = DOUBT * doubtful + _REPEAT.sub(r"\1\1", shape)[:10]
-    last = lower.rpartition("-")[2]
-    features = (
-        DOUBT if doubtful else word,
-        lower,
-        last,
-        last.removesuffix("s"),
-        lower[-3:],
-        lower[-2:],
-        shape,
-    )
-    return [
-        zlib.crc32(f"{number}{feature}{number}".encode(errors="replace")) * 40503 % 1_000_003 % ROWS
-        for number, feature in enumerate(features)
-    ]
+    """The rows of a word's form, lower case, last part, last part less an s, two endings and shape."""
+    bare = word.removeprefix(DOUBT).replace("’", "'")
+    lower = bare.lower().encode(errors="replace")
+    last = lower.rpartition(b"-")[2]
+    shape = _THIRD_REPEAT.sub(b"", bare.encode("ascii", "replace").translate(_SHAPES))[:10]
+    form = bare.encode(errors="replace")
+    if word.startswith(DOUBT):
+        form, shape = b"", b" " + shape
+    features = (form, lower, last, last.removesuffix(b"s"), lower[-3:], lower[-2:], shape)
+    # CRC is linear, so words that share one row would share the others too, but for the prime.
+    return [crc32(feature, seed) % 1_000_003 % ROWS for seed, feature in enumerate(features)]
 
 
 def read_english(words: Sequence[str]) -> tuple[str, list[int]]:
     """Each word's role, and the number of its casing."""
-    scores = np.concatenate(
-        [
-            _scores(words[max(at - _REACH, 0) : at + _AT_ONCE + _REACH])[min(at, _REACH) :][:_AT_ONCE]
-            for at in range(0, len(words), _AT_ONCE)
-        ]
-    )
+    padded = [*_REACH * ["\n"], *words, *_REACH * ["\n"]]
+    parts = range(0, len(words), _AT_ONCE)
+    scores = np.concatenate([_scores(padded[at : at + _AT_ONCE + 2 * _REACH]) for at in parts])
     letters = _LETTERS[scores[:, : len(ROLES)].argmax(axis=1)]
     return letters.tobytes().decode(), scores[:, len(ROLES) :].argmax(axis=1).tolist()
 
 
 def _scores(words: Sequence[str]) -> Vectors:
-    weights, count = _weights(), len(words)
+    """Of all but the `_REACH` words at either end."""
+    weights = _weights()
     sums = np.frombuffer(b"".join(map(_vectors.__getitem__, words)), np.int16)
-    state = sums.reshape(count, -1).astype(np.float32)
+    state = sums.reshape(len(words), -1).astype(np.float32)
     for number, offsets in enumerate(LAYERS):
-        reach = max(offsets)
-        padded = np.zeros((count + 2 * reach, state.shape[1]), np.float32)
-        padded[reach:-reach] = state
-        windows = np.concatenate([padded[reach + offset :][:count] for offset in offsets], axis=1)
+        reach, count = max(offsets), len(state) - 2 * max(offsets)
+        windows = np.concatenate([state[reach + offset :][:count] for offset in offsets], axis=1)
         layer = np.maximum(windows @ weights[f"weight{number}"] + weights[f"bias{number}"], 0)
-        state = state + layer if number else layer
+        state = state[reach:-reach] + layer if number else layer
     scores: Vectors = state @ weights["weight"] + weights["bias"]
     return scores
 
@@ -85,4 +77,4 @@ def _weights() -> dict[str, Vectors]:
         return dict(np.load(stored))
 
 
-_vectors = Memo(lambda word: _weights()["rows"][feature_rows(word)].sum(axis=0, dtype=np.int16).tobytes())
+_vectors = Memo(lambda word: _weights()["rows"].take(feature_rows(word), 0).sum(0, np.int16).tobytes())

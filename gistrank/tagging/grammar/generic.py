@@ -12,10 +12,11 @@ _TELLING = {
     "fr": {
         OF: "de d' du des",
         _INNER_ARTICLE: "la l'",
-        _ARTICLE: """le les un une au aux ce cet cette ces son sa ses leur leurs notre nos votre vos en
-            sur par sans contre entre plusieurs quelques chaque deux trois""",
-        _BEFORE_VERB: """a ont avait avaient aurait auraient est sont était étaient été être sera seront serait
-            il elle ils elles on nous vous je j' se s' ne n' qui y peut peuvent doit doivent va vont pourrait""",
+        _ARTICLE: """le les un une au aux ce cet cette ces son sa ses leur leurs notre nos votre vos
+            en sur par sans contre entre plusieurs quelques chaque deux trois""",
+        _BEFORE_VERB: """a ont avait avaient aurait auraient est sont était étaient été être sera seront
+            serait il elle ils elles on nous vous je j' se s' ne n' qui y peut peuvent doit doivent va vont
+            pourrait""",
     },
     "es": {
         OF: "de del",
@@ -95,9 +96,7 @@ def generic_role(word: str, lang: str) -> str:
     if is_stop or (len(word) < 3 and len(word.encode()) < 5) or (lang == "th" and len(word) > _LONGEST_THAI):
         return OTHER
     if lang == "de":  # nouns have capitals, and an adjective before one has an ending
-        return (
-            MODIFIER if lower.endswith(("e", "en", "er", "es", "em")) and not lower.endswith("te") else OTHER
-        )
+        return MODIFIER if re.search("(?:(?<!t)e|e[nrsm])$", lower) else OTHER
     if lang in _VERB_ENDINGS:
         if re.search(_VERB_ENDINGS[lang], lower):
             return OTHER

@@ -51,7 +51,8 @@ def nominative(words: list[str], roles: str, before: str) -> list[str]:
         return words
     if roles.startswith(2 * RU_NAME) and _is_womans_name(words[0], words[1], before):
         return words
-    head = _head(words[at], words[at - 1] if at else None, roles[at] == RU_NAME)
+    partner = words[at - 1] if at else words[1] if roles.startswith(2 * RU_NAME) else None
+    head = _head(words[at], partner, roles[at] == RU_NAME)
     # The dictionary guesses at foreign names, and takes Илон for a plural.
     if head is None or (roles[at] == RU_NAME and not at and head.tag.number == "plur"):
         return words
@@ -81,14 +82,17 @@ def _is_womans_name(first: str, surname: str, before: str) -> bool:
     return tag.POS not in ("PREP", "INFN") and not ("VERB" in tag and ("masc" in tag or "plur" in tag))
 
 
-def _head(word: str, adjective: str | None, is_name: bool) -> Any:
-    """The noun's likeliest reading that agrees with its adjective."""
+def _head(word: str, partner: str | None, is_name: bool) -> Any:
+    """The noun's likeliest reading that agrees with its adjective or surname."""
     nouns = [parse for parse in _parses[word] if parse.tag.POS == "NOUN"]
     if is_name:
         nouns.sort(key=lambda parse: not _NAME & parse.tag.grammemes)
-    forms = {(parse.tag.case, parse.tag.number) for parse in _parses[adjective]} if adjective else set()
-    agreeing = [parse for parse in nouns if (parse.tag.case, parse.tag.number) in forms]
-    return next(iter(agreeing or nouns), None)
+    forms = set(map(_agreement, _parses[partner])) if partner else set()
+    return next((parse for parse in nouns if _agreement(parse) in forms), nouns[0] if nouns else None)
+
+
+def _agreement(parse: Any) -> tuple[Any, ...]:
+    return parse.tag.case, parse.tag.number, parse.tag.number == "sing" and parse.tag.gender == "femn"
 
 
 def _inflected(word: str, parse: Any, grammemes: set[str]) -> str:

@@ -1,39 +1,48 @@
 """Fit the keyphrase weights again, and write gistrank/tagging/weights.json.
 
-English weights are fitted to Inspec's training set and SemEval, the others to the Russian, Chinese and
-French sets under the multilingual model. Inspec's validation set and DUC are never seen.
+English weights are fitted to Inspec's training set, SemEval, and model-labelled news and portal posts. The others
+are fitted to the Russian, Chinese and French sets under the multilingual model. Inspec's validation set and DUC
+are never seen.
 """
 
-from benchmarks.harness import arguments, one_thread, read_jsonl
+import argparse
+import json
+from collections import defaultdict
+from pathlib import Path
 
-one_thread()
+import numpy as np
+from sklearn.linear_model import LogisticRegression
 
-import json  # noqa: E402
-from collections import defaultdict  # noqa: E402
-from pathlib import Path  # noqa: E402
-
-import numpy as np  # noqa: E402
-from sklearn.linear_model import LogisticRegression  # noqa: E402
-
-from gistrank.encoders.loading import load_encoder  # noqa: E402
-from gistrank.evaluation.keyphrases import labelled, prepare, stemmed  # noqa: E402
-from gistrank.tagging import features as scoring  # noqa: E402
-from gistrank.tagging.encoder_pass import attend  # noqa: E402
-from gistrank.tagging.keyphrases import MULTILINGUAL_MODEL, candidates_of  # noqa: E402
-from gistrank.tagging.pieces import pieces_of  # noqa: E402
+from gistrank.encoders.loading import load_encoder
+from gistrank.evaluation.keyphrases import labelled, prepare, stemmed
+from gistrank.tagging import features as scoring
+from gistrank.tagging.encoder_pass import attend
+from gistrank.tagging.keyphrases import MULTILINGUAL_MODEL, candidates_of
+from gistrank.tagging.pieces import pieces_of
+from training.corpus import records
 
 # Each set's share of the fit, and how many of its documents are used.
 SETS = {
-    "english": {"inspec-train": (2.0, None), "semeval2010": (0.6, None)},
+    "english": {"inspec-train": (2.0, None), "semeval2010": (0.4, None), "model-labelled": (0.6, None)},
     "chinese": {"csl-zh": (1.0, 250)},
     "other": {"ng-ru": (1.0, 100), "wikinews-fr": (1.0, 50)},
 }
 
 
-def examples(path, limit, encoder):
+def documents(data, name):
+    if name != "model-labelled":
+        return records(data / f"keyphrases/{name}.jsonl")
+    labels = records(Path(__file__).with_name("model-labelled-keyphrases.jsonl"))
+    sets = {
+        path: {item["id"]: item for item in records(data / path)} for path in {row["set"] for row in labels}
+    }
+    return [sets[row["set"]][row["id"]] | {"keyphrases": row["keyphrases"]} for row in labels]
+
+
+def examples(sources, encoder):
     """For each profile, the features of every candidate; and whether each is a label."""
     rows, answers = defaultdict(list), []
-    for item in map(labelled, read_jsonl(path, limit)):
+    for item in map(labelled, sources):
         prose, lang = prepare(item.document)
         found = candidates_of(prose, lang)
         if not len(found):
@@ -61,7 +70,8 @@ def fit(sets):
 
 
 def main():
-    parser = arguments(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of evaluation sets (docs/benchmarks.md)")
     parser.add_argument(
         "--only", action="append", choices=SETS, help="leave the other languages' weights as they are"
     )
@@ -71,7 +81,7 @@ def main():
     for group in options.only or SETS:
         encoder = load_encoder(None if group == "english" else MULTILINGUAL_MODEL)
         loaded = [
-            (share, *examples(options.data / f"keyphrases/{name}.jsonl", limit, encoder))
+            (share, *examples(documents(options.data, name)[:limit], encoder))
             for name, (share, limit) in SETS[group].items()
         ]
         weights[group] = {
