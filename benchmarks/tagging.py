@@ -8,48 +8,22 @@ from benchmarks.harness import arguments, one_thread, print_rates, print_ratio, 
 one_thread()
 
 import numpy as np  # noqa: E402
-import onnxruntime  # noqa: E402
-import tokenizers  # noqa: E402
 import torch  # noqa: E402
 import yake  # noqa: E402
-from huggingface_hub import hf_hub_download  # noqa: E402
 from keybert import KeyBERT  # noqa: E402
 from sentence_transformers import SentenceTransformer  # noqa: E402
 from sklearn.feature_extraction.text import CountVectorizer  # noqa: E402
 
 import gistrank  # noqa: E402
+from benchmarks.bare_encoder import bare_encoder  # noqa: E402
 from gistrank.evaluation.keyphrases import prepare  # noqa: E402
 from gistrank.settings import DEFAULT_MODEL  # noqa: E402
 from gistrank.tagging.keyphrases import candidates_of  # noqa: E402
 
 ROUNDS = 4
-WINDOW = 254
 SLOW_SHARE = (
     5  # KeyBERT and embedrank get every fifth document, and their time is scaled by the text's length
 )
-
-
-def bare_encoder():
-    """The published int8 model on every token of a text, with nothing else done."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    session = onnxruntime.InferenceSession(
-        hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"), options
-    )
-    tokenizer = tokenizers.Tokenizer.from_file(hf_hub_download("Xenova/all-MiniLM-L6-v2", "tokenizer.json"))
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-
-    def encode(text):
-        start, *ids, end = tokenizer.encode(text).ids
-        for part in np.array_split(ids, -(-len(ids) // WINDOW)):
-            window = np.array([[start, *part, end]])
-            session.run(
-                None,
-                {"input_ids": window, "attention_mask": np.ones_like(window), "token_type_ids": 0 * window},
-            )
-
-    return encode
 
 
 def whole(record):

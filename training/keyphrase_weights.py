@@ -1,8 +1,8 @@
 """Fit the keyphrase weights again, and write gistrank/tagging/weights.json.
 
-English weights are fitted to Inspec's training set, SemEval, and model-labelled news and portal posts. The others
-are fitted to the Russian, Chinese and French sets under the multilingual model. Inspec's validation set and DUC
-are never seen.
+English weights are fitted to Inspec's training set, SemEval, and model-labelled news and portal posts. The
+others are fitted to the Russian, Chinese and French sets under the multilingual model. Inspec's validation
+set and DUC are never seen.
 """
 
 import argparse

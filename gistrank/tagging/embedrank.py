@@ -43,12 +43,12 @@ def embedrank(
     # Divided by a best cosine below zero, the worse would come out above 1.
     relevance = to_document / best if best > 0 else np.zeros(len(candidates))
     return [
-        Pick(pick, float(relevance[pick]), nearest(candidates @ candidates[pick], pick, threshold))
+        Pick(pick, float(relevance[pick]), _nearest(candidates @ candidates[pick], pick, threshold))
         for pick in picks
     ]
 
 
-def nearest(cosines: Scores, own: int, threshold: float) -> list[int]:
+def _nearest(cosines: Scores, own: int, threshold: float) -> list[int]:
     near = np.flatnonzero(cosines >= threshold)
     return [index for index in near[np.argsort(-cosines[near], kind="stable")].tolist() if index != own]
 

@@ -5,10 +5,9 @@ The weights are in `weights.json`, which `training/keyphrase_weights.py` writes.
 
 import json
 import math
-from collections import Counter
-from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,8 @@ Features = dict[str, NDArray[Any]]
 _GROUPS = {"en": "english", "zh": "chinese", "ja": "chinese"}
 _SHORT, _LONG = 150, 8000  # words: an abstract and a paper, between which the weights were fitted
 _FADING = 2000  # words, after which an occurrence counts half: a long tail must not bury the opening
-# The fit does not know that a picked word shuts out every phrase that holds it. Chosen on news and portal posts.
+# The fit does not know that a picked word shuts out every phrase that holds it, so in an article a lone
+# word loses this much for each unit of size, up to a limit. Chosen on news, DUC among it, and portal posts.
 _LONE_WORD, _ARTICLE_SIZE = 0.6, 1.5
 _SUBJECT = 3  # occurrences, one in the title and two whole, that make a phrase what the text is about
 _OPENING = 80  # words
@@ -48,13 +48,8 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
     played = np.frombuffer(words.roles.encode(), np.uint8)
     before, after = played[found.first - 1], played[found.last]
 
-    used = _among(roles.IN_PHRASE)[played].nonzero()[0]
-    places = used.tolist()
-
-    def mean(of_word: Callable[[str], float], column: list[str]) -> Scores:
-        """The mean over each candidate's words. Only theirs are looked up."""
-        values = np.zeros(len(played))
-        values[used] = list(map(of_word, map(column.__getitem__, places)))
+    def mean(values: NDArray[Any]) -> Scores:
+        """Over each candidate's words."""
         sums = values.cumsum()
         means: Scores = (sums[last - 1] - sums[first - 1]) / length
         return means
@@ -62,12 +57,12 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
     def share(of_occurrences: NDArray[Any]) -> Scores:
         return np.bincount(found.owner, of_occurrences) / found.counts
 
-    names = _among(roles.NAMES)[played].cumsum()
-    named = names[last - 1] > names[first - 1]
+    named = mean(_among(roles.NAMES)[played]) > 0
     whole = share(found.whole)
     letters = np.log(np.fromiter(map(len, found.keys), np.float64) + 1)
     worth = 1 / (1 + found.first / _FADING)
-    uses = mean(Counter(words.keys).__getitem__, words.keys)
+    numbers = np.fromiter(map(dict[str, int]().setdefault, words.keys, count()), np.int64, len(played))
+    uses = mean(np.bincount(numbers)[numbers])
     made: Features = {
         "occurrences": np.log1p(np.bincount(found.owner, worth)),
         "whole occurrences": np.log1p(np.bincount(found.owner, worth * found.whole)),
@@ -100,7 +95,9 @@ def features(found: Candidates, pieces: Pieces | None, attention: Attention | No
     }
     if pieces:
         # Less the document's mean, so that these carry over from one vocabulary to another.
-        rarity = mean(pieces.rarity.__getitem__, words.plain)
+        used, of_words = _among(roles.IN_PHRASE)[played], np.zeros(len(played))
+        of_words[used] = list(map(pieces.rarity.__getitem__, compress(words.plain, used.tolist())))
+        rarity = mean(of_words)
         rarity -= rarity.sum() / len(found)
         made |= {"rarity": rarity, "one-word rarity": rarity * single}
     if attention:

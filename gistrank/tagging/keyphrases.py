@@ -110,6 +110,7 @@ def _by_embedrank(
 
 def _keyphrases(found: Candidates, picks: Iterator[Pick], prose: Prose) -> Iterator[Keyphrase]:
     shown, body = set(), prose.sentences[prose.title_sentences - 1][1] if prose.title_sentences else 0
+    starts, written, shift = found.words.starts, found.words.written, prose.shift
     for pick in picks:
         text, *variants = _forms(found, pick.number)
         if text.lower() in shown:  # two Russian lemmas can have one nominative
@@ -119,9 +120,12 @@ def _keyphrases(found: Candidates, picks: Iterator[Pick], prose: Prose) -> Itera
         if acronym := found.acronyms.get(found.keys[pick.number]):
             aliases.append(Alias(acronym, "acronym"))
         aliases += [Alias(_forms(found, other)[0], "similar") for other in pick.similar[:_MOST_ALIASES]]
-        places = (found.words.place(*span) for span in found.spans(pick.number))
-        spans = tuple((start - prose.shift, end - prose.shift) for start, end in places if start >= body)
-        yield Keyphrase(text, round(pick.relevance, 4), tuple(aliases), spans)
+        spans = [
+            (starts[first] - shift, starts[last - 1] + len(written[last - 1]) - shift)
+            for first, last in found.spans(pick.number)
+            if starts[first] >= body
+        ]
+        yield Keyphrase(text, round(pick.relevance, 4), tuple(aliases), tuple(spans))
 
 
 def _forms(found: Candidates, index: int) -> list[str]:

@@ -84,7 +84,7 @@ def language_of(text: str, given: str | None) -> str:
 
 def word_language(word: str, lang: str) -> str:
     """The language of one word in a text in `lang`: Latin letters among Russian or Chinese are English."""
-    if _LATIN.match(word) or word.isascii():
+    if word.isascii() or _LATIN.match(word):
         return latin_language(lang)
     if lang not in _CYRILLIC_LANGUAGES and _CYRILLIC.match(word):
         return "ru"

@@ -56,7 +56,7 @@ def whole_phrases(text, title="", lang="en"):
         ("FEMA OPENS EMERGENCY SHELTERS IN TEXAS", "FEMA; emergency shelters; Texas"),
         ("Do NOT touch THE valve. IT staff will.", "valve; IT staff"),
         ("China cut tariffs. Floods hit farms.", "China; tariffs; floods; farms"),
-        ("Five Tips for Usability Tests", "usability tests"),
+        ("Five Tips for Usability Tests", "tips; usability tests"),
         # What is not the subject
         ("Rain fell.\n\nSource: Office of Energy\n\nImage: Jane Doe for the Gazette", "rain"),
         ("Source: heat pumps are cheaper than the gas boilers they replace.", "heat pumps; gas boilers"),
@@ -71,7 +71,7 @@ def whole_phrases(text, title="", lang="en"):
         # Boundaries
         (
             "Amazon S3\nAzure Blob Storage\n\nencryption | versioning policy",
-            "Amazon S3; Azure Blob Storage; encryption; policy",
+            "Amazon S3; Azure Blob Storage; encryption; versioning policy",
         ),
     ],
 )

@@ -7,7 +7,6 @@ from itertools import chain
 
 import regex
 
-from gistrank.records import Span
 from gistrank.tagging.grammar import chinese, generic, roles
 from gistrank.tagging.grammar.casing import doubtful_places, guessed, witnessed
 from gistrank.tagging.grammar.english import CASINGS, DOUBT, read_english
@@ -64,9 +63,6 @@ class Words:
             text += word if glued else " " + word
         return text
 
-    def place(self, first: int, last: int) -> Span:
-        return self.starts[first], self.starts[last - 1] + len(self.written[last - 1])
-
     def nouns_and_adjectives(self) -> str:
         wanted = roles.IN_PHRASE.replace(roles.LINK, "").replace(roles.HAN_VERB, "")
         return " ".join(word for word, role in zip(self.plain, self.roles, strict=True) if role in wanted)
@@ -83,7 +79,8 @@ def read_words(text: str, sentences: Sequence[tuple[int, int]], lang: str, title
     for at in [at for at in doubtful if role_of[plain[at]] != _ENGLISH]:
         plain[at] = guessed(plain[at], word_language(plain[at], lang))
         doubtful.remove(at)
-    found = generic.resolve(chinese.resolve("".join(map(role_of.__getitem__, plain))), lang)
+    found = "".join(map(role_of.__getitem__, plain))
+    found = generic.resolve(found if text.isascii() else chinese.resolve(found), lang)
     if _ENGLISH in found:
         found = _with_english(plain, found, doubtful)
     title_end = found.find(roles.BOUNDARY, 1) if titled else 0
@@ -92,16 +89,15 @@ def read_words(text: str, sentences: Sequence[tuple[int, int]], lang: str, title
 
 def split_words(text: str, sentences: Sequence[tuple[int, int]], lang: str) -> tuple[list[str], list[int]]:
     """The words of these sentences, and where each starts."""
-    split = _memos(lang)[0]
+    split, find = _memos(lang)[0].__getitem__, text.find
     words, starts = [BREAK], [0]
     for at, end in sentences:
         full_stop = text[end - 1] == "." and text[end - 3 : end - 2] != "."
-        for word in chain.from_iterable(map(split.__getitem__, text[at : end - full_stop].split())):
-            at = text.find(word, at)
-            words.append(word)
-            starts.append(at)
+        sentence = list(chain.from_iterable(map(split, text[at : end - full_stop].split())))
+        for word in sentence:
+            starts.append(at := find(word, at))
             at += len(word)
-        words.append(FULL_STOP if text[end - 1] in ".!" else BREAK)
+        words += *sentence, FULL_STOP if text[end - 1] in ".!" else BREAK
         starts.append(end)
     return words, starts
 
@@ -149,7 +145,6 @@ def _role(word: str, lang: str) -> str:
             if lang != "ja" and _IS_HAN(word):
                 return chinese.chinese_role(word)
             return roles.HAN_NOUN if word[1:] else roles.OTHER
-    lang = word_language(word, lang)
-    if lang == "en":
+    if (lang := word_language(word, lang)) == "en":
         return _ENGLISH
     return russian_role(word) if lang == "ru" else generic.generic_role(word, lang)
