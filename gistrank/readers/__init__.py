@@ -1,6 +1,1 @@
-"""Files, folders and standard input, as a stream of records."""
-
-from gistrank.readers.paths import read
-from gistrank.readers.source import Record
-
-__all__ = ["Record", "read"]
+"""What a file holds: one module a format, in a registry, and markup as plain text."""
