@@ -1,4 +1,4 @@
-"""The floor for anything that encodes: the published int8 model on every token of a text, and nothing else."""
+"""The floor for anything that encodes: the published int8 model on every token, and nothing else."""
 
 import numpy as np
 import onnxruntime
