@@ -7,7 +7,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from hashlib import blake2b
 from itertools import chain
 
@@ -28,6 +28,7 @@ _MIXERS = np.frombuffer(
     "<u8",
 ) | np.uint64(1)
 
+_BLOCK = 10_000  # shingles hashed at once
 _FIGURE = re.compile(r" \d\S*")
 
 Tokens = Mapping[Field, str]
@@ -40,12 +41,13 @@ def prints_of(tokens: Tokens) -> list[str]:
     if not codes.size:
         return []
     width = min(SHINGLE, len(codes))
-    shingles = np.lib.stride_tricks.sliding_window_view(codes, width) @ _MIXERS[:width]
+    shingles = np.correlate(codes, _MIXERS[:width])
     shingles ^= shingles >> 32
-    bands = ((band[:, None] * shingles).min(axis=1) for band in _MIXERS[SHINGLE:].reshape(BANDS, -1))
+    blocks = (_MIXERS[SHINGLE:, None] * shingles[at : at + _BLOCK] for at in range(0, len(shingles), _BLOCK))
+    bands = reduce(np.minimum, (block.min(axis=1) for block in blocks)).astype("<u8").reshape(BANDS, -1)
     parts = [
         terms + b"\n" + tokens.get("aside", "").encode(),
-        *(band.astype("<u8").tobytes() for band in bands),
+        *(band.tobytes() for band in bands),
     ]
     return [blake2b(part, digest_size=8).hexdigest() for part in parts]
 

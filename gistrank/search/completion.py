@@ -1,6 +1,6 @@
 """Titles for what has been typed so far."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gistrank.ranking.query import phrases_of
@@ -20,14 +20,18 @@ def titles(
         return []
     begun = replace(filters, ranges=(*filters.ranges, (starting(text_code("title", typed)),)))
     ids = list(generation.match(None, begun, top, sort=Sort("title", descending=False)).ids)
-    if len(ids) < top and (words := parse(typed, languages).typed):
+    words = parse(typed, languages).typed if len(ids) < top else ()
+    others: Sequence[str] = ()
+    if words:
         *whole, last = words
         longer = generation.words(prefix=last.written) if last.written in written_words(last.written) else {}
         endings = dict.fromkeys(
             [*last.forms, *(form for word in longer for form in phrases_of(word, languages))]
         )
         groups = (*(word.forms for word in whole if not word.idle), tuple(endings))
-        ids += generation.match(TermQuery(tuple(endings), {"title": 1}, groups), filters, 2 * top).ids
-    ids = list(dict.fromkeys(ids))[:top]
-    found = generation.candidates(ids) if ids else {}
-    return [Title(id, found[id].title, found[id].url) for id in ids if id in found]
+        others = generation.match(TermQuery(last.forms, {"title": 1}, groups), filters, 2 * top).ids
+    found = generation.candidates(list({*ids, *others})) if ids or others else {}
+    # The earlier that a title comes to the word, the likelier it is meant.
+    before = {id: found[id].title.lower().partition(words[-1].written)[0] for id in others if id in found}
+    ids += sorted(before, key=lambda id: (len(before[id]), id))
+    return [Title(id, found[id].title, found[id].url) for id in dict.fromkeys(ids) if id in found][:top]

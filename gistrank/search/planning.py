@@ -113,7 +113,8 @@ class Planner:
         query, statistics = look_up(generation, query, request.query, names, self.languages, list(weights))
         # A word that the vocabulary has another name for is no slip.
         forgiving = query.forgiving and not (names and query.words == 1)
-        spellings = spelling.spellings_of(generation, query, statistics, lang) if forgiving else {}
+        is_word = (lambda _: False) if request.mode == "lexical" else self._is_word
+        spellings = spelling.spellings_of(generation, query, statistics, lang, is_word) if forgiving else {}
         if spellings:
             query = spelling.respelt(query, spellings, self.languages)
             if all(n for found in spellings.values() for n in found.values()):
@@ -144,11 +145,14 @@ class Planner:
         head = grouping.head(tag_key(text, lang))
         return frozenset(grouping.members(head) if grouping.rules.shows(head) else ())
 
+    def _is_word(self, word: str) -> bool:
+        """Whether the model knows it whole."""
+        tokenizer = self.encoder().tokenizer
+        return len(ids := tokenizer.tokenize(word).ids) == 1 and tokenizer.readable(ids)
+
     def _meant(self, plan: Plan) -> str:
-        """A word that the model knows whole is a real one that this index lacks: "bread", not "broad"."""
-        tokenize = self.encoder().tokenizer.tokenize
         slips = {
-            word: next(iter(of)) for word, of in plan.spellings.items() if len(tokenize(word.written)) > 1
+            word: next(iter(of)) for word, of in plan.spellings.items() if not self._is_word(word.written)
         }
         return spelling.rewritten(plan.query.text, slips)
 

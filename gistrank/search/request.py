@@ -69,7 +69,7 @@ class SearchRequest:
         key, descending = plain_key(self.sort.removeprefix("-")), self.sort.startswith("-")
         if key == "date":
             return NEWEST_FIRST
-        return None if key == "relevance" else Sort(None if key == "published" else key, descending)
+        return None if self.sort == "relevance" else Sort(None if key == "published" else key, descending)
 
     def _check_fresh(self) -> None:
         if self.fresh is None:

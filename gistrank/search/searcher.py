@@ -212,16 +212,18 @@ class Searcher:
     def _unknown(self, request: SearchRequest, page: Page) -> Iterator[str]:
         """Notes on the keys and tags that no document has. Only those that came to nothing are looked up."""
         filters = request.filters
-        keys = keys_of(filters.without) + [key for key, values in page.facet_by.items() if not values]
+        keys = keys_of(filters.without) + [
+            key for key, values in page.facet_by.items() if not values and key != "tags"
+        ]
         keys += [
             key for key in request.show if page.hits and not any(key in hit.metadata for hit in page.hits)
         ]
-        keys += [request.order.key] if request.order and request.order.key else []
+        keys += [str(request.order.key)] if request.order and request.order.key not in (None, "title") else []
         if not page.total:
             keys += keys_of(filters.keywords) + [ranges[0][0].partition("\t")[0] for ranges in filters.ranges]
             if any(not values for _, values in filters.keywords):
                 yield "No tag has that name."
-        for key in dict.fromkeys(key for key in map(plain_key, keys) if key not in ("tags", "title")):
+        for key in dict.fromkeys(map(plain_key, keys)):
             if not any(
                 f"{known}.".startswith(f"{key}.") for known in self.generation.facet("key", prefixes=[key])
             ):

@@ -6,7 +6,7 @@ holds. What is shown of it comes from the hits alone, so that nothing shows from
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -19,7 +19,8 @@ from gistrank.text.identifiers import identifiers
 from gistrank.text.places import Locator
 
 MOST_WORDS = 8  # a longer query has enough others to go by
-# Letters. In a shorter word than the first, a wrong letter mostly makes another word; so may a wrong start.
+# Letters. In a shorter word than the first, a wrong letter mostly makes another word, so it is
+# mended only beside a known word.
 ONE_EDIT_FROM, ANY_START_FROM, TWO_EDITS_FROM = 5, 6, 8
 MOST_SPELLINGS, MOST_COMPLETIONS = 6, 10  # different terms for one word
 LONGEST_JOINED = 12  # letters of a word that is typed as two
@@ -29,36 +30,41 @@ EDITS_A_TENFOLD = 0.6  # a word that is fifty times as common is worth one more 
 Spellings = Mapping[Word, Mapping[str, int]]
 
 
-def spellings_of(generation: Generation, query: Query, statistics: Statistics, lang: str) -> Spellings:
-    words = _unknown(query, statistics, lang) if query.words <= MOST_WORDS else []
-    if not words:
+def spellings_of(
+    generation: Generation, query: Query, statistics: Statistics, lang: str, is_word: Callable[[str], bool]
+) -> Spellings:
+    """`is_word` tells a real word that this index lacks. It is completed, but "bread" is not "broad"."""
+    unknown = _unknown(query, statistics, lang) if query.words <= MOST_WORDS else []
+    if not unknown:
         return {}
-    found = _respaced(generation, [pair for pair in pairwise(query.typed) if set(pair) & set(words)], lang)
-    words = [word for word in words if word not in found]
+    found = _respaced(generation, [pair for pair in pairwise(query.typed) if set(pair) & set(unknown)], lang)
+    words = [word for word in unknown if word not in found]
     last = words[-1].written if words and words[-1].span[1] == len(query.text.rstrip()) else ""
-    counts = (
-        generation.words([word.written for word in words if len(word.written) > 3], last) if words else {}
-    )
+    slips = [word.written for word in words if len(word.written) > 3 and not is_word(word.written)]
+    counts = generation.words(slips, last) if slips or last else {}
     for word in words:
-        near = near_spellings(word.written, counts, lang)
-        if word.written == last:
-            longer = sorted(
-                (other for other in counts if other.startswith(last)), key=lambda w: (-counts[w], w)
+        typed, near = word.written, []
+        longer = [other for other in counts if other.startswith(typed)] if typed == last else []
+        if typed in slips and (len(typed) >= ONE_EDIT_FROM or not longer):
+            near = near_spellings(typed, counts, lang, in_context=len(unknown) < query.words)
+        if longer:
+            longer = _by_term(
+                sorted(longer, key=lambda other: (-counts[other], other)), MOST_COMPLETIONS, lang
             )
-            near = _by_term(longer, MOST_COMPLETIONS, lang) + (
-                near if len(last) >= ONE_EDIT_FROM or not longer else []
-            )
-            near.sort(key=lambda other: -counts[other])
-        if not near and len(word.written) >= ANY_START_FROM:
-            near = _split(generation, word.written, lang) or near_spellings(
-                word.written, generation.words([word.written], any_start=True), lang, 1
+            near = sorted(longer + near, key=lambda other: -counts[other])
+        if not near and typed in slips and len(typed) >= ANY_START_FROM:
+            near = _split(generation, typed, lang)
+            near = near or near_spellings(
+                typed, generation.words([typed], any_start=True), lang, most_edits=1
             )
         if near:
             found[word] = {other: counts.get(other, 0) for other in near}
     return found
 
 
-def near_spellings(word: str, counts: Mapping[str, int], lang: str, most_edits: int = 2) -> list[str]:
+def near_spellings(
+    word: str, counts: Mapping[str, int], lang: str, most_edits: int = 2, in_context: bool = False
+) -> list[str]:
     """The nearest words, and any far commoner: an index holds misspellings of its own."""
     from rapidfuzz.distance import OSA
 
@@ -67,7 +73,7 @@ def near_spellings(word: str, counts: Mapping[str, int], lang: str, most_edits: 
         other: distance
         for other in counts
         if 0 < (distance := OSA.distance(word, other)) <= allowed
-        and (max(len(word), len(other)) >= ONE_EDIT_FROM or sorted(word) == sorted(other))
+        and (max(len(word), len(other)) >= ONE_EDIT_FROM or in_context or set(word) == set(other))
     }
     costs = {other: edits[other] - EDITS_A_TENFOLD * math.log10(counts[other]) for other in edits}
     nearest = min(edits, key=lambda other: (edits[other], costs[other]), default="")

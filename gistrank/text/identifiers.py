@@ -1,20 +1,23 @@
 """Names in code, flags and versions: found whole, and by their parts."""
 
+import re
 from collections.abc import Iterator
-from itertools import pairwise
-
-import regex
+from itertools import chain, pairwise
 
 from gistrank.text.analysis import MAX_TERM_LENGTH, Token, analyze
+from gistrank.text.memo import Memo
 
-_NAME = regex.compile(r"(?<![\w-])--?[A-Za-z][\w-]*(?<!-)|\w+(?:(?:\.|::)\w+)*", regex.ASCII)
-_JOINED = regex.compile(r"^--|^-\w$|[_:]|\w\w\.[A-Za-z]\w", regex.ASCII)
-_LINK = regex.compile(r"[^.:]+")
-_SEAM = regex.compile(r"[a-z][A-Z\d]|[A-Z]\d|\d[A-Za-z]{3}|[A-Z]{2}[a-z]{2}")
-_PART = regex.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
-_VERSION = regex.compile(r"\d+(?:\.\d+){2,}")
-# Whatever may hold one of the above. Most words of prose do not.
-_SUSPECT = regex.compile(r"[_:.\d-]\w|\w[A-Z_\d]", regex.ASCII)
+_NAME = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*(?<!-)|\w+(?:(?:\.|::)\w+)*", re.ASCII)
+_JOINED = re.compile(r"^--|^-\w$|[_:]|\w\w\.[A-Za-z]\w", re.ASCII)
+_LINK = re.compile(r"[^.:]+")
+_SEAM = re.compile(r"[a-z][A-Z\d]|[A-Z]\d|\d[A-Za-z]{3}|[A-Z]{2}[a-z]{2}")
+_PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
+_VERSION = re.compile(r"(?<!\d)\d+(?:\.\d+){2,}")
+# Any of the three. Most words of prose have none, and are not read further.
+_SUSPECT = re.compile(
+    rf"(?<![\w-])--?[A-Za-z]|_|::|\w\w\.[A-Za-z]\w|{_SEAM.pattern}|{_VERSION.pattern}", re.ASCII
+)
+_TERMS = Memo(lambda lang: Memo(lambda run: tuple(token.term for token in identifier_tokens(run, lang))))
 
 
 def identifiers(text: str, lang: str) -> Iterator[list[Token]]:
@@ -46,5 +49,4 @@ def identifier_tokens(text: str, lang: str) -> list[Token]:
 
 def identifier_terms(text: str, lang: str) -> list[str]:
     """Of each different word once."""
-    suspects = filter(_SUSPECT.search, dict.fromkeys(text.split()))
-    return [token.term for token in identifier_tokens(" ".join(suspects), lang)]
+    return list(chain.from_iterable(map(_TERMS[lang].__getitem__, dict.fromkeys(text.split()))))

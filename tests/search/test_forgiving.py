@@ -41,6 +41,7 @@ def test_unknown_words_are_searched_by_what_they_stand_for_and_the_page_says_so(
         ("Garbage collectino", "Garbage collection", "gc"),
         ("iterto", "itertools", "itertools"),
         ("karbage collection", "garbage collection", "gc"),
+        ("heet pump", "heat pump", "v8"),
         ("heatpump", "heat pump", "v8"),
         ("iter tools", "itertools", "itertools"),
     ]:
@@ -49,7 +50,7 @@ def test_unknown_words_are_searched_by_what_they_stand_for_and_the_page_says_so(
             assert (ids(page)[0], page.suggestion) == (id, meant), typed
             assert meant in page.notes[0]
     assert site.search("garbge colection", mode="lexical", as_typed=True).total == 0
-    assert site.search("garbage collection").notes == ()
+    assert site.search("garbage collection").notes == site.search("stake").notes == ()
     for as_typed, least, most in ((False, 0.9, 1), (True, 0, 0.5)):  # "port" is a word of the index too
         hits = site.search("questions port", mode="lexical", as_typed=as_typed, explain=True).hits
         best, steps = hits[0].explanation.lexical, {h.id: h.explanation.steps for h in hits}["portigal"]
@@ -80,6 +81,8 @@ def test_unwanted_words_quotes_that_match_nothing_and_pasted_text(site):
     assert site.search('"memory collector"', as_typed=True).total == 0
     abstract = 'We study how a collector frees "unreachable" memory -that of dead objects- in programs. ' * 25
     assert ids(site.search(abstract))[0] == "gc"
+    longest = " ".join(f"w{number}" for number in range(1020)) + " collector"
+    assert ids(site.search(longest, mode="lexical", filters="lang!=fr", facets=3)) == ["gc"]
 
 
 def test_titles_are_completed_from_their_start_and_from_any_word(site):

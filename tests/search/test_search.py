@@ -2,6 +2,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from opensearchpy import OpenSearch
 
 from gistrank.errors import InputError, LimitError, NotFoundError, StoreError
 from gistrank.index import Index
@@ -229,3 +230,18 @@ def test_a_cluster_with_no_knn_plugin_says_what_it_cannot_do(plain_opensearch_in
         assert ids(index.related("storm"))[0] == "storm-later"
         with pytest.raises(StoreError, match="k-NN plugin"):
             index.search("jaguar", mode="semantic")
+
+
+def test_a_cluster_that_forbids_expensive_queries_is_searched_all_the_same(opensearch_url, opensearch_index):
+    with Index(opensearch_index) as index, OpenSearch(opensearch_url) as client:
+        index.ingest([*PORTAL, {"text": "The World Health Organization (WHO) met."}])
+        client.cluster.put_settings(body={"transient": {"search.allow_expensive_queries": False}})
+        try:
+            for options in ({"facets": 5, "facet_by": "lang"}, {"sort": "-title"}):
+                page = index.search("jagaur habi", **options)
+                assert (page.total, page.suggestion) == (5, "jaguar habitat")
+                assert "allow_expensive_queries" in page.notes[0]
+            with pytest.raises(StoreError, match="allow_expensive_queries"):
+                index.search("jaguar", mode="semantic")
+        finally:
+            client.cluster.put_settings(body={"transient": {"search.allow_expensive_queries": None}})
