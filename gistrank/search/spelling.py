@@ -121,8 +121,13 @@ def as_found(spellings: Spellings, hits: Sequence[Candidate]) -> dict[Word, str]
     choices = {}
     for word, others in spellings.items() if hits else ():
         titled = [other for other in others if other in written_words(hits[0].title)]
-        held = (_as_written(other, hit) for other in titled or others for hit in hits)
-        if choice := next(filter(None, held), None):
+        forms = (
+            _as_written(other, hit, exactly)
+            for exactly in (True, False)
+            for other in titled or others
+            for hit in hits
+        )
+        if choice := next(filter(None, forms), None):
             choices[word] = choice
     return choices
 
@@ -133,15 +138,15 @@ def _forms(word: str, documents: int, languages: Mapping[str, int]) -> tuple[Phr
     return phrases_of(word, [main, *(lang for lang in lesser if documents <= 2 * languages[lang])])
 
 
-def _as_written(word: str, document: Candidate) -> str | None:
-    """The word if the document has it, else the document's own form of it."""
+def _as_written(word: str, document: Candidate, exactly: bool) -> str | None:
+    """The word if the document has it; or, unless `exactly`, the document's own form of it."""
     phrase = tuple(analyze(word, document.lang))
-    for name in ORDERED:
-        if f" {' '.join(phrase)} " in f" {document.tokens[name]} ":
-            if word in (text := getattr(document, name)).lower():
-                return word
-            for start, end, _ in Locator([phrase]).find(text, document.lang):
-                return str(text[start:end].lower())
+    for name in (name for name in ORDERED if f" {' '.join(phrase)} " in f" {document.tokens[name]} "):
+        text: str = getattr(document, name)
+        if word in text.lower():
+            return word
+        if not exactly and (place := next(Locator([phrase]).find(text, document.lang), None)):
+            return text[place.start : place.end].lower()
     return None
 
 
