@@ -119,7 +119,7 @@ def test_rankers_stand_side_by_side(page, site):
 
 
 def test_a_tag_is_chosen_once_however_it_is_spelt(page, site):
-    page.goto(f"{site.url}/?q=takeover")
+    page.goto(f"{site.url}/?q=takeover&diversity=0")
     page.locator(".hit .chip", has_text="takeover bids").first.click()
     facet = page.locator(".facets a", has_text="takeover bid")
     expect(facet).to_have_attribute("aria-current", "true")

@@ -1,6 +1,8 @@
 // Calls to the service. The key lives in this tab only, and is asked for when a call needs one.
 
 let asking = null;
+let declined = false; // then no call asks again, until the user does something
+for (const type of ["click", "keydown"]) addEventListener(type, () => (declined = false), { capture: true });
 
 class Failure extends Error {
   /** `status` is 0 if no answer came. */
@@ -46,7 +48,7 @@ export async function send(method, path, body, typed) {
   if (!reason.startsWith("Authorization")) throw new Failure(reason, status);
   const why =
     status === 403 ? "This needs the write key." : key ? "That key is not right." : "This index needs a key.";
-  const next = await (asking ??= askForKey(why));
+  const next = !declined && (await (asking ??= askForKey(why)));
   if (!next) throw new Failure(why, status);
   return send(method, path, body, next);
 }
@@ -59,5 +61,6 @@ async function askForKey(why) {
   dialog.showModal();
   await new Promise((closed) => dialog.addEventListener("close", closed, { once: true }));
   asking = null;
+  declined = !dialog.returnValue;
   return dialog.returnValue && input.value.trim();
 }

@@ -7,7 +7,8 @@ import { reload } from "../source.js";
 
 const TOAST_MS = 10_000;
 let acting = false;
-let message = null;
+let message = null; // on the screen
+let last = null; // the newest outcome
 let timer;
 
 /**
@@ -28,7 +29,7 @@ export async function report(change) {
   try {
     const outcome = await change();
     await reload();
-    say(outcome);
+    say((last = outcome));
   } catch (error) {
     if ([404, 409].includes(error.status)) await reload(); // the page was out of date
     say({ text: error.message, failed: true });
@@ -38,7 +39,7 @@ export async function report(change) {
 export const undo = (rule, text) => send("DELETE", path`/vocabulary/rules/${rule}`).then(() => ({ text }));
 
 export function undoLast() {
-  const { rule, text } = message ?? {};
+  const { rule, text } = last ?? {};
   if (rule) act(() => undo(rule, `Undone: ${text}`));
 }
 

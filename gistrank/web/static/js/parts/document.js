@@ -27,7 +27,7 @@ export async function correct(kind, document, name, label = name) {
 
 export const documentDialog = (state) =>
   dialog(state, "doc", (id) => {
-    const read = readDocument({ id, q: state.get("view") === "tags" ? null : state.get("q") });
+    const read = readDocument({ id, q: state.get("q") });
     return [read.data?.title || id, loaded(read, article, "article.stack")];
   });
 

@@ -99,12 +99,18 @@ function details(tag, opened, score) {
   ];
 }
 
-const measures = ({ precision, recall, examples }) =>
+const measures = (score) => [
   figures([
-    ["Precision", percent(precision)],
-    ["Recall", percent(recall)],
-    ["Examples", examples],
-  ]);
+    ["Precision", percent(score.precision)],
+    ["Recall", percent(score.recall)],
+    ["Examples", score.examples],
+  ]),
+  h(
+    "p.quiet",
+    `Tested on the newest examples, the model gave it to ${score.given} and editors to ${score.true}. `,
+    `They agreed on ${score.right}.`,
+  ),
+];
 
 function form(label, input, button, change) {
   const submit = (form) => act(() => change(form.text.value).then((done) => (form.reset(), done)));

@@ -24,7 +24,8 @@ export function why({ explanation, rank }, hits) {
     h("summary", "Why here?"),
     steps.length > 0 && parts(steps),
     h("p", order(explanation, rank, hits)),
-    terms.length > 0 && h("p", "Words found: ", terms.map(term).join(", "), "."),
+    terms.length > 0 &&
+      h("details", h("summary", "Word by word"), table(["Stem", "Field", "Score", "From"], terms.map(term))),
   );
 }
 
@@ -49,11 +50,15 @@ function order({ pinned, relevance_rank: before, ambiguity, diversity, redundanc
   const moved = before != null && before !== rank;
   return [
     moved ? `By relevance alone it would be number ${before}. ` : "Its score puts it here. ",
-    ambiguity != null && `The query seems ${percent(ambiguity)} ambiguous`,
-    ambiguity != null && (diversity ? ", so hits that repeat an earlier one move down. " : ". "),
+    ambiguity != null &&
+      diversity > 0 &&
+      `The query seems ${percent(ambiguity)} ambiguous, so a diversity of ${diversity.toFixed(2)} moves repeats down. `,
     other && ["Of the hits above, it is most like ", dialogLink("doc", resembles, other)],
     other && ` (${percent(redundancy)}).`,
   ];
 }
 
-const term = ({ term, field, score }) => `${term} in the ${field} (${score.toFixed(2)})`;
+function term({ term, field, score, inputs }) {
+  const from = Object.entries(inputs).map(([name, value]) => `${name} ${Number(value.toPrecision(3))}`);
+  return h("tr", cells("td", [term, field, score.toFixed(2), from.join(", ")]));
+}

@@ -67,6 +67,6 @@ function doubt({ document, title, excerpt, label, slug, confidence, origin: from
       ),
     ),
     h("h2", documentLink(document, title)),
-    h("p.quiet", { dir: "auto" }, excerpt),
+    h("p.quiet.excerpt", { dir: "auto" }, excerpt),
   );
 }
