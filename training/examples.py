@@ -16,7 +16,6 @@ from gistrank.tagging.grammar.words import BREAK, FULL_STOP
 from training.labels import ARGUMENTS, NOMINAL
 
 MADE_UP = 0.7  # made-up sentences for each real one
-STRESSED = frozenset("not all any never must only should".split())
 SMALL = frozenset("a an the of in on for to and or with at by from as 's".split())
 
 
@@ -65,13 +64,9 @@ class Examples:
                 yield "plural" if run[-1].tag == "NNS" else "singular", phrase
         with_object = {word.head for word in words if word.dep == "dobj"}
         for at, word in enumerate(words):
-            if word.role == roles.OTHER and word.dep == "compound" and words[at + 1].role == roles.PERSON:
-                yield "title", word.text.title()
             if word.text.isalpha() and word.text.islower() and word.text not in ("be", "am", "are", "have"):
                 if word.tag in ("VB", "VBP"):
                     yield "transitive" if at in with_object else "intransitive", word.text
-                elif word.tag == "VBD" and at in with_object:
-                    yield "past", word.text
                 elif word.role == roles.PREPOSITION and word.dep == "prep":
                     yield "preposition", word.text
                 elif word.role == roles.NOUN and (word.tag == "NN" or word.dep == "compound"):
@@ -100,7 +95,7 @@ class Examples:
         return sentence
 
     def _name(self):
-        kinds = {"person": 5, "name": 5, "linked": 3, "body": 3, "numbered": 1, "day": 0.5, "band": 0.25}
+        kinds = {"person": 5, "name": 5, "linked": 3, "body": 3, "numbered": 1, "day": 0.5, "band": 0.15}
         [kind] = self.random.choices(list(kinds), kinds.values())
         if kind == "body":
             return other("the") + self._body()
@@ -121,8 +116,6 @@ class Examples:
                 self._draw("month" if kind == "person" and self._chance(0.6) else "noun").title(),
                 name[at][1],
             )
-        if kind == "person" and self._chance(0.3):
-            return other(self._draw("title")) + name
         return other("the" if kind == "linked" and self._chance(0.8) else "") + name
 
     def _title(self, part):
@@ -161,19 +154,13 @@ class Examples:
         plural, transitive = self._chance(0.45), self._chance(0.75)
         verb = self._draw("either" if self._chance(0.25) else "transitive" if transitive else "intransitive")
         rest = (self._phrase() if transitive else []) + (self._adjunct() if self._chance(0.25) else [])
-        subject = self._phrase(plural, 0.25)
-        if subject[-1][1] == roles.NAME and self._chance(0.2):
-            acronym = "".join(word[0] for word, _ in subject if word.istitle()).ljust(2, "S")
-            subject += [*other("("), (acronym, roles.NAME), *other(")")]
-        if transitive and self._chance(0.2):
-            return subject + other(self._draw("past")) + rest
         if self._chance(0.2):
             copula = self.random.choice(["are", "were", "look"] if plural else ["is", "was", "looks"])
             return self._phrase(plural, 0.5) + other(f"{copula} {self._draw('modifier')}")
-        return subject + other(verb if plural else third_person(verb)) + rest
+        return self._phrase(plural, 0.25) + other(verb if plural else third_person(verb)) + rest
 
     def _made_up(self):
-        [kind] = self.random.choices(["clause", "two", "embedded", "order", "heading"], [12, 2, 2, 2, 5])
+        [kind] = self.random.choices(["clause", "two", "embedded", "order", "heading"], [10, 2, 2, 1.5, 5])
         if kind == "heading":
             joined = other("and") + self._phrase() if self._chance(0.15) else []
             words = self._phrase() + joined + (self._adjunct() if self._chance(0.3) else [])
@@ -187,8 +174,7 @@ class Examples:
             asking = self._phrase(False) + other(self.random.choice(["shows", "asks", "explains", "knows"]))
             words = (asking if self._chance(0.6) else []) + opener + words
         elif kind == "order":
-            order = other(self._draw("either" if self._chance(0.5) else "transitive")) + self._phrase()
-            words = words + other("to") + order if self._chance(0.3) else order + self._adjunct()
+            words = other(self._draw("transitive")) + self._phrase() + self._adjunct()
         return [*words, (BREAK if self._chance(0.25) else FULL_STOP, roles.OTHER)]
 
     def _shown(self, sentence):
@@ -204,8 +190,8 @@ class Examples:
         elif self._chance(0.5 if is_heading else 0.02):
             small = SMALL if self._chance(0.8) else ("'s",)
             written = [word.title() if word.islower() and word not in small else word for word in written]
-        elif self._chance(0.1):  # for stress
-            written = [word.upper() if word in STRESSED else word for word in written]
+        elif self._chance(0.01):  # for stress
+            written = [word.upper() if word in ("not", "all", "the", "must") else word for word in written]
         doubtful = doubtful_places([BREAK, *written], "en")
         witnessed = self.random.choice([0, 0, 0.6])
         for at, ((word, role), form) in enumerate(zip(sentence, written, strict=True), 1):

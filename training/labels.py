@@ -164,8 +164,6 @@ def _role(words, at, usage):
             return roles.MODIFIER
         if word.text == "The" and after.tag[:2] in ("NN", "JJ"):
             return roles.OTHER
-        if word.text.isupper() and word.tag[:2] not in ("NN", "JJ") and usage.counts[lower, "seen"] > 1000:
-            return roles.OTHER  # a small word, stressed
         between = before.text.istitle() and before.text.isalpha() and after.text.istitle()
         if word.tag[:2] in ("NN", "JJ", "FW") or word.entity in NAMED or word.text.isupper() or between:
             return roles.PERSON if word.entity == "PERSON" and word.text.istitle() else roles.NAME

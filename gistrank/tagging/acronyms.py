@@ -22,12 +22,18 @@ def definitions(words: Words) -> Iterator[tuple[int, int, int]]:
             continue
         close = at + 1 + inside.index(")")
         if close == at + 2 and _is_acronym(plain[at + 1]):
-            for first in range(at - 1, max(0, at - _LONGEST_EXPANSION - 1), -1):
-                if _expands(plain[at + 1], words, first, at):
-                    yield at + 1, first, at
-                    break
+            places = range(at - 1, max(0, at - _LONGEST_EXPANSION - 1), -1)
+            if firsts := [first for first in places if _expands(plain[at + 1], words, first, at)]:
+                # TTS is in "Transformation Services" too, but its letters are better read as initials.
+                spelt = (first for first in firsts if _initials(words, first, at) == plain[at + 1].lower())
+                yield at + 1, next(spelt, firsts[0]), at
         elif close > at + 2 and _is_acronym(plain[at - 1]) and _expands(plain[at - 1], words, at + 1, close):
             yield at - 1, at + 1, close
+
+
+def _initials(words: Words, first: int, last: int) -> str:
+    places = (at for at in range(first, last) if words.roles[at] not in _SMALL_WORDS)
+    return "".join(words.plain[at][0] for at in places).lower()
 
 
 def _is_acronym(word: str) -> bool:

@@ -85,6 +85,7 @@ class TestEveryMethod:
         ("They use TLS (Transport Layer Security) at home.", "Transport Layer Security", "TLS"),
         ("We raise the quality of service (QoS). QoS matters.", "quality of service", "QoS"),
         ("Large language models (LLMs) err. An LLM guesses.", "large language models", "LLMs"),
+        ("Ask the Technology Transformation Services (TTS).", "Technology Transformation Services", "TTS"),
         ("Ставку повысил Центральный банк (ЦБ). В ЦБ довольны.", "Центральный банк", "ЦБ"),
     ],
 )
@@ -160,7 +161,7 @@ def test_most_hard_sentences_come_out_right():
 @pytest.mark.parametrize("heading", ["", "Health news\n\n"])
 def test_spans_are_a_phrases_places_in_the_text(heading):
     text = (
-        f"{heading}By Ann Lee\n\n🙂 The World Health Organization (WHO) praised heat pumps. Ann Lee agreed. "
+        f"{heading}By Ann Lee\n\n🙂 The World Health Organization (WHO) is testing the heat pumps. Ann Lee agreed. "
         "A heat pump is quiet, Lee told the WHO."
     )
     found = keyphrases(text, "Health news", diversity=0)

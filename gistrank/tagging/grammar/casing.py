@@ -75,7 +75,7 @@ def _shape(word: str) -> str:
     if word.isspace():
         return "."
     if word.islower():
-        return "s" if len(word) < 5 and word.lstrip("'’") in stop_words("en") | {"s", "vs"} else "l"
+        return "s" if (word in stop_words("en") or word in ("'s", "’s", "vs")) else "l"
     if not word[0].isalpha():
         return "q" if word in _OPENERS else "p"
     if word.isupper() and len(word.rstrip("'’")) > 1:

@@ -64,8 +64,11 @@ def _scores(words: Sequence[str]) -> Vectors:
     state = sums.reshape(len(words), -1).astype(np.float32)
     for number, offsets in enumerate(LAYERS):
         reach, count = max(offsets), len(state) - 2 * max(offsets)
-        windows = np.concatenate([state[reach + offset :][:count] for offset in offsets], axis=1)
-        layer = np.maximum(windows @ weights[f"weight{number}"] + weights[f"bias{number}"], 0)
+        windows = np.concatenate(
+            [state[reach + offset : reach + offset + count] for offset in offsets], axis=1
+        )
+        layer = windows @ weights[f"weight{number}"] + weights[f"bias{number}"]
+        np.maximum(layer, 0, out=layer)
         state = state[reach:-reach] + layer if number else layer
     scores: Vectors = state @ weights["weight"] + weights["bias"]
     return scores

@@ -111,8 +111,9 @@ def _with_english(plain: list[str], found: str, doubtful: set[int]) -> str:
         shown[foreign.start()] = ","
     learned, casings = read_english(shown)
     for at in doubtful:
-        if not casings[at] or (plain[at].isupper() and plain[at].isalpha()):
-            plain[at] = CASINGS[casings[at]](plain[at])
+        casing = casings[at] or learned[at] in roles.NAMES  # a name keeps its first capital
+        if not casing or (plain[at].isupper() and plain[at].isalpha()):
+            plain[at] = CASINGS[casing](plain[at])
     return "".join([new if old == _ENGLISH else old for old, new in zip(found, learned, strict=True)])
 
 
@@ -122,8 +123,9 @@ def _memos(lang: str) -> tuple[Memo[Sequence[str]], Memo[str], Memo[str]]:
     pattern = regex.compile((_ELISION if elides else "") + _WORD, regex.VERBOSE | regex.V1)
 
     def split(chunk: str) -> Sequence[str]:
-        if chunk.isascii() and chunk.isalnum():
-            return (chunk,)
+        bare = chunk.removesuffix(",")
+        if bare.isascii() and all(map(str.isalnum, bare.split("-"))):  # nearly all, and the pattern is slow
+            return (chunk,) if bare == chunk else (bare, ",")
         words = pattern.findall(chunk)
         if chunk.isascii() or lang == "ja":
             return words
