@@ -27,7 +27,9 @@ class RankingSettings(Section):
     bm25_k1: float = Field(1.2, ge=0)  # how slowly a term's repeats saturate
     bm25_b: float = Field(0.75, ge=0, le=1)  # how much a field's length counts against it
     # A JSON object of the weights to change; 0 leaves a field out of lexical search.
-    field_weights: dict[records.Field, Annotated[float, Field(ge=0)]] = FIELD_WEIGHTS
+    field_weights: dict[records.Field, Annotated[float, Field(ge=0)]] = Field(
+        default_factory=FIELD_WEIGHTS.copy
+    )
     semantic_weight: float = Field(0.5, ge=0, le=1)  # the cosine's share of a hybrid score
     feedback_weight: float = Field(0.25, ge=0, le=1)  # how much a hybrid hit gains by resembling the best
     min_similarity: float = Field(0.3, ge=-1, le=1)  # the cosine from which meaning alone is a match

@@ -42,7 +42,7 @@ def test_unknown_words_are_searched_by_what_they_stand_for_and_the_page_says_so(
         ("iterto", "itertools", "itertools"),
         ("karbage collection", "garbage collection", "gc"),
         ("heet pump", "heat pump", "v8"),
-        ("heatpump", "heat pump", "v8"),
+        ("wereasked", "were asked", "port"),
         ("iter tools", "itertools", "itertools"),
     ]:
         for mode in ("hybrid", "lexical"):
