@@ -51,7 +51,7 @@ class EditableVocabulary(LearningVocabulary):
     def assign(self, id: str | int, *names: str) -> list[PortalTag]:
         """Give one document these tags, which may be new. Returns all its tags."""
         self._stored([str(id)])
-        return self._settle("assign", str(id), [self._most_used(self._unblocked(name)) for name in names])
+        return self._settle("assign", str(id), [self._most_used(name) for name in names])
 
     def dismiss(self, id: str | int, *names: str) -> list[PortalTag]:
         """Keep these tags off one document, whatever their origin. Returns its other tags."""
@@ -203,11 +203,13 @@ class EditableVocabulary(LearningVocabulary):
             raise NotFoundError(f"no document has the id {missing[0]!r:.100}")
         return [found[id_] for id_ in ids]
 
-    def _most_used(self, head: Name) -> Name:
+    def _most_used(self, text: str) -> Name:
         """Of a tag's names, the one that most documents have: the model knows the tag by it."""
-        grouping = self.grouping()
+        grouping, head = self.grouping(), self._unblocked(text)
         used = list(grouping.generation.facet("tag", values=sorted(grouping.members(head.key)), limit=1))
-        return grouping.forms(used)[used[0]].most_common(1)[0][0] if used else head
+        if used:
+            return grouping.forms(used)[used[0]].most_common(1)[0][0]
+        return head if head.key in grouping.rules.heads else self._new(text)
 
     def _name(self, text: str, *, known: bool = False) -> Name:
         """The name that heads the tag."""

@@ -11,6 +11,7 @@ tag_model  see `gistrank.vocabulary.stamps`
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from gistrank.records import Facet, Keyphrase
@@ -30,11 +31,16 @@ class Name(NamedTuple):
     @classmethod
     def of(cls, label: str, lang: str) -> "Name":
         label = " ".join(label.split())
-        return cls(tag_key(label, lang) if len(label) <= MAX_LABEL else "", slug(label, lang), label)
+        return _name(label, lang) if len(label) <= MAX_LABEL else cls("", "", label)
 
     @classmethod
     def from_form(cls, form: str) -> "Name":
         return cls(*form.split("|", 2))
+
+
+@lru_cache(100_000)
+def _name(label: str, lang: str) -> Name:
+    return Name(tag_key(label, lang), slug(label, lang), label)
 
 
 class Tagging(NamedTuple):

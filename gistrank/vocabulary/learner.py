@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from gistrank.errors import MismatchError
 from gistrank.records import Vectors
 from gistrank.stores.protocol import FORMAT_VERSION, NO_FILTERS, Generation, Store
@@ -13,6 +15,7 @@ from gistrank.vocabulary import stamps
 from gistrank.vocabulary.grouping import Grouping
 from gistrank.vocabulary.keywords import Name
 from gistrank.vocabulary.model.articles import BATCH, MAX_EXAMPLES, MAX_SAMPLE, MIN_DOCUMENTS, Kept
+from gistrank.vocabulary.model.discovery import Lexicon
 from gistrank.vocabulary.model.editions import Basis, conditions, pack
 from gistrank.vocabulary.report import Learned, Progress, unwatched
 from gistrank.vocabulary.retagging import retag
@@ -104,19 +107,34 @@ class Learner:
             )
             for one in meanings
         }
-
-        def embed(labels: Sequence[str]) -> Vectors:
-            from gistrank.encoders.embedding import embed_queries
-            from gistrank.encoders.loading import load_encoder
-
-            return embed_queries(load_encoder(generation.record.model, self._device), labels)
-
         earlier = [*edition.names("names"), *edition.names("retired")]
         model, learned = learn(
-            sample.articles(), examples.articles(), rules.taught, acronyms, earlier, edition.keys, embed
+            sample.articles(),
+            examples.articles(),
+            rules.taught,
+            acronyms,
+            earlier,
+            edition.keys,
+            _lexicon(generation.record.model, self._device),
         )
         learned = replace(learned, model=edition.number + 1, documents=basis.documents)
         return learned if self.tagger.shelf.publish(learned.model, pack(model, basis, learned)) else None
+
+
+def _lexicon(model: str, device: str) -> Lexicon:
+    """Only tags' names are encoded, each once."""
+    from gistrank.encoders.embedding import embed_queries
+    from gistrank.encoders.loading import load_encoder
+    from gistrank.tagging.pieces import pieces_of
+
+    encoder, known = load_encoder(model, device), {}
+
+    def embed(labels: Sequence[str]) -> Vectors:
+        new = [label for label in dict.fromkeys(labels) if label not in known]
+        known.update(zip(new, embed_queries(encoder, new), strict=True))
+        return np.array([known[label] for label in labels], np.float32).reshape(-1, encoder.dimension)
+
+    return Lexicon(embed, pieces_of(encoder).rarity.__getitem__)
 
 
 def _read(generation: Generation, policy: Policy, progress: Progress) -> tuple[Kept, Kept, Basis]:

@@ -17,7 +17,7 @@ from gistrank.vocabulary.rules import Rules
 
 SHOWN, LEAST_ROOM = 8, 2  # discovered tags fill a document's tags up to so many, and may always add two
 STAND_INS = 6  # keyphrases, where the portal has no discovered tags
-LEAST_SHOWN = 2  # elsewhere keyphrases fill up to so many tags
+LAST_RESORT = 2  # keyphrases, for a document that has no tag at all
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Policy:
         add(suggested.discovered, max(SHOWN, len(chosen) + LEAST_ROOM))
         best = sorted(article.keyphrases, key=lambda name: -article.keyphrases[name])
         if self.model and len(self.model.fitness):
-            add(plain(best), LEAST_SHOWN)
+            add(plain(best), 0 if chosen else LAST_RESORT)
         else:
             add(plain(best[:STAND_INS]))
         added = (keyphrase for keyphrase in enrichment.keyphrases if keyphrase.text in enrichment.added)

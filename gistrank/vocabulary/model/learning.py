@@ -1,5 +1,6 @@
 """Learning a tag model from what an index stores, and never from an earlier model's output."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ import numpy as np
 
 from gistrank.vocabulary.keywords import Name
 from gistrank.vocabulary.model.articles import MIN_DOCUMENTS, Article
-from gistrank.vocabulary.model.discovery import Embed, discover
+from gistrank.vocabulary.model.discovery import Lexicon, discover
 from gistrank.vocabulary.model.subjects import Subjects
 from gistrank.vocabulary.model.suggesting import TagModel
 from gistrank.vocabulary.model.teaching import teach
@@ -30,7 +31,7 @@ def learn(
     acronyms: Mapping[Name, Name],
     earlier: Sequence[Name],
     published: frozenset[str],
-    embed: Embed,
+    lexicon: Lexicon,
 ) -> tuple[TagModel, Learned]:
     """`examples` has the oldest first. An entry of `listed` is a label, then its aliases. `acronyms` gives
     expansions. `earlier` has the tags of all earlier models, and `published` the keys of the last one's."""
@@ -42,12 +43,12 @@ def learn(
         usages = survey(sample, {short: long.key for short, long in acronyms.items()})
         for name in aliases:
             usages.pop(name.key, None)
-        discovered = discover(usages, len(sample), house, published, embed)
+        discovered = discover(usages, len(sample), house, published, lexicon)
     else:
         notes.append(f"with fewer than {MIN_DOCUMENTS} documents, their best keyphrases stand in for tags")
     names = [*house, *discovered]
     aliases = _aliases(names, listed, acronyms)
-    vectors = embed([name.label for name in names])
+    vectors = lexicon.embed([name.label for name in names])
     # Drawn towards zero, since the mean of a few documents is mostly their subject.
     centre = sum((article.vector for article in sample), np.zeros(vectors.shape[1], np.float32))
     centre /= len(sample) + 5
@@ -89,6 +90,11 @@ def _house_tags(
     return taught, list(names.values()), notes
 
 
+def _halves(label: str) -> list[str]:
+    """The label "Crowdsourcing and citizen science" names two subjects; a proper name does not."""
+    return re.split(r",? (?:and|&) |, ", label) if label[1:].islower() else []
+
+
 def _aliases(
     names: Sequence[Name], listed: Sequence[Sequence[Name]], acronyms: Mapping[Name, Name]
 ) -> dict[Name, int]:
@@ -98,5 +104,10 @@ def _aliases(
         *acronyms.items(),
         *((long, short) for short, long in acronyms.items()),
         *((alias, entry[0]) for entry in listed for alias in entry[1:]),
+        *((Name.of(part, "en"), name) for name in names for part in _halves(name.label)),
     ]
-    return {alias: places[n.key] for alias, n in pairs if n.key in places and alias.key not in places}
+    return {
+        alias: places[n.key]
+        for alias, n in pairs
+        if alias.key and n.key in places and alias.key not in places
+    }

@@ -16,7 +16,9 @@ from gistrank.vocabulary.keywords import Name
 
 _LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+"
 # A compound is one word, so "long-term" does not name "term". A mark or a line's end is a word with no key.
-_WORD = regex.compile(rf"(?:(?<!\S)\.)?{_LETTERS}(?:[-‐._'’&]{_LETTERS})*[+#]{{0,2}}|\S|\n", regex.V1)
+_WORD = regex.compile(
+    rf"(?:\p{{Lu}}\.){{2,}}|(?:(?<!\S)\.)?{_LETTERS}(?:[-‐._'’&]{_LETTERS})*[+#]{{0,2}}|\S|\n", regex.V1
+)
 
 
 class Words(NamedTuple):

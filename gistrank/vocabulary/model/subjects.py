@@ -22,6 +22,8 @@ from gistrank.vocabulary.model.mentions import Finder, Words
 
 # A logistic regression of editors' tags, on the oldest 75% of 18F and of Digital.gov.
 BIAS, DENSITY, TITLE, NAME, NAMERS = -4.4, 1.7, 0.6, 3.0, 4.0
+NEAR, NEARNESS = 0.2, 6.0  # beyond this cosine to a name, a document counts a little as naming it
+DOUBT = 1.0  # a passing mention or two set no direction
 EXAMPLE = 4.0  # an editor's word weighs as much as a title and a text full of mentions
 
 
@@ -58,13 +60,16 @@ class Subjects:
         places = {names[place].key: place for place in turned}
         for batch in batches(sample):
             found = named.evidence(batch)
-            weights = found.density + found.title
+            vectors = named.centred(batch)
+            near = np.maximum(vectors @ named.directions.T / NAME - NEAR, 0)
+            weights = found.density + found.title + NEARNESS * near
             for row, article in enumerate(batch):
                 for name, assigned in (dict.fromkeys(article.tags, True) | dict(article.settled)).items():
                     if name.key in places:
                         weights[row, places[name.key]] = EXAMPLE if assigned else -EXAMPLE
-            sums += weights.T @ named.centred(batch)
-        return replace(named, directions=named.directions + NAMERS * unit(sums))
+            sums += weights.T @ vectors
+        sums /= np.linalg.norm(sums, axis=1, keepdims=True) + DOUBT
+        return replace(named, directions=named.directions + NAMERS * sums)
 
     def centred(self, articles: Sequence[Article]) -> Vectors:
         return centred(articles, self.centre)

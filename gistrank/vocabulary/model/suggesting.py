@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 MAX_LEARNED = 8
 MAX_DISCOVERED = 6
-BY_NAME = 0.12  # the confidence that a house tag with no examples needs
-FITNESS = 0.5  # its weight beside how much the document is about the tag
+BY_NAME = 0.1  # the confidence that a house tag with no examples needs
+FITNESS = 0.8  # its weight beside how much the document is about the tag
 LEAST_SCORE = -2.0
 
 
@@ -66,7 +66,7 @@ class TagModel:
             confidences[:, : taught.shape[1]], least[: taught.shape[1]] = taught, self.house.threshold
         for row in confidences:
             # Editors give every document some tag, so its likeliest needs only half the confidence.
-            bar = np.minimum(least, max(row.max(), self.house.threshold / 2)) if self.house else least
+            bar = np.where(row == row.max(initial=0), least / 2, least)
             best = sorted(
                 np.flatnonzero(row >= bar).tolist(),
                 key=lambda at: -row[at],

@@ -18,7 +18,7 @@ MAX_CONTEXTS = 100  # of a phrase; enough to tell a stock paragraph
 MAX_PLACES = 20  # of a phrase in one document
 
 # One says "about accessibility", and "your team" or "each file". A subject needs no word to point at it.
-_PREPOSITIONS = frozenset("of on about for in with to by from into through using".split())
+_PREPOSITIONS = frozenset("of on about for in with from into through using".split())
 _POINTERS = frozenset("your our their its this these each any all other some".split())
 
 
@@ -29,7 +29,6 @@ class Usage:
     dismissed: int = 0
     documents: int = 0
     mentions: int = 0
-    titles: int = 0  # that have it as a whole phrase
     seen: Counter[str] = field(default_factory=Counter)  # of the first places in each document, by `_traits`
     neighbours: Counter[str] = field(default_factory=Counter)
     contexts: list[int] = field(default_factory=list)
@@ -52,7 +51,7 @@ def survey(sample: Sequence[Article], acronyms: Mapping[Name, str]) -> dict[str,
         for key, spans in finder.find(words).items():
             found[expansions.get(key, key)] += spans
         for key, spans in found.items():
-            _count(usages[key], words, spans, _function_words(article.lang))
+            _count(usages[key], words, spans, function_words(article.lang))
         for name, assigned in article.settled.items():
             if not assigned and name.key in usages:
                 usages[name.key].dismissed += 1
@@ -94,38 +93,36 @@ def _parts(label: str) -> Iterator[str]:
                 yield " ".join(words[start:end])
 
 
-def _count(usage: Usage, words: Words, spans: list[Span], function_words: frozenset[str]) -> None:
+def _count(usage: Usage, words: Words, spans: list[Span], stops: frozenset[str]) -> None:
     usage.documents += 1
     usage.mentions += len(spans)
     written, keys, _ = words
-    seen, contexts, titled = usage.seen, set(), False
+    seen, contexts = usage.seen, set()
     for start, end in spans[:MAX_PLACES]:
         left, right = keys[start - 1], keys[end]  # a text ends in a word with no key
-        opens, closes = left in function_words, right in function_words
+        opens, closes = left in stops, right in stops
         seen["all"] += 1
         if not opens and len(usage.neighbours) < MAX_CONTEXTS:
             usage.neighbours[left] += 1
         if closes:
             seen["head"] += 1
             seen["whole"] += opens
-            seen["of"] += right == "of"
             seen["pointed"] += left in _POINTERS
             plural = written[end - 1].endswith("s") and not keys[end - 1].endswith("s")
             seen["bare"] += left in _PREPOSITIONS and not plural
-            seen["line"] += written[start - 1] == written[end] == "\n"
         elif len(usage.neighbours) < MAX_CONTEXTS:
             usage.neighbours[f" {right}"] += 1
-        if start < words.title_length:
-            titled |= opens and closes
-        elif left:
+        if left and start > words.title_length:
             seen["lower" if "".join(written[start:end]).islower() else "upper"] += 1
+            before = not opens and keys[start - 2] and written[start - 1][0].isupper()
+            after = not closes and written[end][0].isupper()
+            seen["in a name"] += bool(before or after) and written[start][0].isupper()
         if len(usage.contexts) < MAX_CONTEXTS:
             contexts.add(hash((*keys[max(start - 3, 0) : start], *keys[end : end + 3])))
-    usage.titles += titled
     usage.contexts += contexts
 
 
 @cache
-def _function_words(lang: str) -> frozenset[str]:
+def function_words(lang: str) -> frozenset[str]:
     """Their keys, and the empty key of a mark."""
     return frozenset({"", *(tag_key(word, lang) for word in stop_words(lang))})
