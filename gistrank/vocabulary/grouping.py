@@ -8,7 +8,7 @@ from typing import Any
 from gistrank.records import Facet
 from gistrank.stores.protocol import NO_FILTERS, Filters, Generation
 from gistrank.text.languages import identify
-from gistrank.text.tagkeys import tag_key
+from gistrank.text.tagkeys import slug, tag_key
 from gistrank.vocabulary.keywords import Definition, Name
 from gistrank.vocabulary.rules import Rules
 
@@ -80,6 +80,17 @@ class Grouping:
             key: definition.expansion_key
             for key, definition in single.items()
             if definition.expansion_key not in self.expansions and not definition.is_also_a_word(forms[key])
+        }
+
+    def spelt_out(self) -> dict[Name, Name]:
+        """Each acronym that joins its expansion, with that expansion."""
+        lang = next(iter(self.languages), "en")
+        meanings = (self.expansions[short][long] for short, long in self.acronyms.items())
+        return {
+            Name(one.acronym_key, slug(one.acronym, lang), one.acronym): Name(
+                one.expansion_key, slug(one.expansion, lang), one.expansion
+            )
+            for one in meanings
         }
 
     def address(self, head: str, filters: Filters = NO_FILTERS) -> tuple[Facet, frozenset[str]]:

@@ -13,7 +13,6 @@ from gistrank.stores.retrying import outlasts_reindex
 from gistrank.text.analysis import ANALYSIS_VERSION
 from gistrank.vocabulary import stamps
 from gistrank.vocabulary.grouping import Grouping
-from gistrank.vocabulary.keywords import Name
 from gistrank.vocabulary.model.articles import BATCH, MAX_EXAMPLES, MAX_SAMPLE, MIN_DOCUMENTS, Kept
 from gistrank.vocabulary.model.discovery import Lexicon
 from gistrank.vocabulary.model.editions import Basis, conditions, pack
@@ -98,15 +97,7 @@ class Learner:
         rules, edition = policy.rules, policy.edition
         sample, examples, basis = _read(generation, policy, progress)
         progress("Learning", 0, 0)
-        grouping = Grouping(generation, rules)
-        lang = next(iter(grouping.languages), "en")
-        meanings = (grouping.expansions[short][long] for short, long in grouping.acronyms.items())
-        acronyms = {
-            Name.of(one.acronym, lang)._replace(key=one.acronym_key): Name.of(one.expansion, lang)._replace(
-                key=one.expansion_key
-            )
-            for one in meanings
-        }
+        acronyms = Grouping(generation, rules).spelt_out()
         earlier = [*edition.names("names"), *edition.names("retired")]
         model, learned = learn(
             sample.articles(),
@@ -115,13 +106,13 @@ class Learner:
             acronyms,
             earlier,
             edition.keys,
-            _lexicon(generation.record.model, self._device),
+            lexicon_of(generation.record.model, self._device),
         )
         learned = replace(learned, model=edition.number + 1, documents=basis.documents)
         return learned if self.tagger.shelf.publish(learned.model, pack(model, basis, learned)) else None
 
 
-def _lexicon(model: str, device: str) -> Lexicon:
+def lexicon_of(model: str, device: str) -> Lexicon:
     """Only tags' names are encoded, each once."""
     from gistrank.encoders.embedding import embed_queries
     from gistrank.encoders.loading import load_encoder
@@ -134,7 +125,7 @@ def _lexicon(model: str, device: str) -> Lexicon:
         known.update(zip(new, embed_queries(encoder, new), strict=True))
         return np.array([known[label] for label in labels], np.float32).reshape(-1, encoder.dimension)
 
-    return Lexicon(embed, pieces_of(encoder).rarity.__getitem__)
+    return Lexicon(embed, pieces_of(encoder).vectors, pieces_of(encoder).rarity.__getitem__)
 
 
 def _read(generation: Generation, policy: Policy, progress: Progress) -> tuple[Kept, Kept, Basis]:

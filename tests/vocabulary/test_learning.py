@@ -98,7 +98,7 @@ def test_corrections_act_at_once_outlive_a_reindex_and_can_be_undone(portal):
 
 def test_corrections_teach_the_next_model(local, articles):
     def sureness(label):
-        draft = {"text": "The jaguar is a big cat that swims in the rivers of the rainforest."}
+        draft = {"text": "Ranchers lose calves to jaguars, which swim the rivers of the wetlands."}
         return {tag.label: tag.confidence for tag in local.classify(draft)}.get(label, 0)
 
     local.ingest(articles)
@@ -151,16 +151,16 @@ def test_manual_learning_waits_to_be_asked(tmp_path, articles):
 
 def test_a_list_is_learned_by_meaning_and_a_plain_one_only_by_name(local, articles):
     local.ingest(untagged(articles))
-    entries = [["Astronomy", "planets"], ["Wildlife"], ["Software development"], ["Coffee"]]
+    entries = [["Astronomy", "planets"], ["Medicine"], ["Football"]]
     local.vocabulary.import_list(entries)
     named = tagged(local, "Astronomy")
-    assert tagged(local, "Software development") == set()
+    assert tagged(local, "Medicine") == set()
     local.vocabulary.import_list(entries, learn=True)
     assert tags(local, "mercury-orbit")["Astronomy"] == "learned"
-    assert any(id.startswith(("python-", "java-")) for id in tagged(local, "Software development"))
-    assert not any(id.startswith(("mercury-", "coffee-")) for id in tagged(local, "Software development"))
+    assert "antibiotics" in tagged(local, "Medicine") and len(tagged(local, "Medicine")) < 4
+    assert tagged(local, "Football") == set()
     local.vocabulary.undo()
-    assert (tagged(local, "Astronomy"), tagged(local, "Software development")) == (named, set())
+    assert (tagged(local, "Astronomy"), tagged(local, "Medicine")) == (named, set())
 
 
 @pytest.mark.parametrize(
@@ -187,6 +187,15 @@ def test_an_empty_or_tiny_or_foreign_index_learns_what_it_can(local):
     local.ingest({"id": n, "title": "?", "text": texts[n % 4] * (n // 4 + 1)} for n in range(32))
     assert local.vocabulary.model()["documents"] == 32
     assert tags(local, "4") and tags(local, "5") and not tags(local, "6")
+
+
+def test_an_index_with_no_vectors_learns_from_words(tmp_path, articles):
+    with Index(
+        tmp_path / "words.db", processors=["keyphrases"], keyphrase_method="fast", processes=1
+    ) as index:
+        index.ingest(articles)
+        assert tags(index, "jaguar-hunting-syndicated").items() >= {"Big cats": "learned"}.items()
+        assert tags(index, "python-gil")["Python"] == "discovered"
 
 
 def test_a_kill_during_learning_leaves_the_old_model_whole(local, articles):

@@ -4,12 +4,14 @@ import heapq
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
 from gistrank.records import Enrichment, Vectors
 from gistrank.vocabulary.keywords import Name, keyphrase_label
+from gistrank.vocabulary.model.mentions import Words
 
 T = TypeVar("T")
 
@@ -21,7 +23,7 @@ MAX_BYTES = 200_000_000  # of the examples, and of the sample
 BATCH = 256
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Article:
     title: str
     text: str
@@ -52,9 +54,14 @@ class Article:
             settled,
         )
 
+    @cached_property
+    def words(self) -> Words:
+        return Words.of(self.title, self.text, self.lang)
+
     @property
     def size(self) -> int:
-        return 3 * len(self.text) + self.passages.nbytes + 5000
+        """About so many bytes, with its words."""
+        return 6 * len(self.text) + self.passages.nbytes + 5000
 
     @property
     def given(self) -> dict[str, Name]:

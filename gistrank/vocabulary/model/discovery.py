@@ -10,27 +10,28 @@ from gistrank.encoders.protocol import unit
 from gistrank.records import Vectors
 from gistrank.text.stopwords import stop_words
 from gistrank.vocabulary.keywords import Name
+from gistrank.vocabulary.model.articles import batches
 from gistrank.vocabulary.model.mentions import Words
 from gistrank.vocabulary.model.usage import Usage, function_words
 
 # A logistic regression on model-labelled phrases of four sites: `python -m benchmarks.fit_fitness`.
 WEIGHTS = {
-    "bias": -1.64,
-    "keyphrase": 0.34,
-    "documents": 0.53,
-    "everywhere": -5.69,
-    "repeats": 1.5,
-    "variety": 2.69,
-    "bare": 3.0,
-    "pointed": -2.82,
-    "head": -1.38,
-    "capitals": 0.48,
-    "abstract": 0.94,
-    "plain word": -1.7,
-    "rare word": 0.82,
-    "vague": -0.5,
+    "bias": -1.58,
+    "keyphrase": 0.28,
+    "documents": 0.64,
+    "everywhere": -7.53,
+    "repeats": 1.45,
+    "variety": 2.66,
+    "bare": 3.07,
+    "pointed": -2.79,
+    "head": -1.71,
+    "capitals": 0.54,
+    "abstract": 0.91,
+    "plain word": -1.52,
+    "rare word": 0.91,
+    "vague": -0.44,
 }
-LEAST_FITNESS = 0.2  # this and the rest were chosen on the same sites
+LEAST_FITNESS = 0.4  # this and the rest were chosen on the same sites
 PER_ROOT, LEAST_PER_ROOT = 18, 4  # tags, times the square root of the number of documents
 LOWEST_FITNESS = -1.5  # a small portal shows little of any phrase, so it takes its least number from here
 INCUMBENT = 0.7  # what a newcomer must beat a published tag by
@@ -48,6 +49,7 @@ class Lexicon(NamedTuple):
     """What the encoder knows of words."""
 
     embed: Callable[[Sequence[str]], Vectors]
+    pieces: Callable[[Sequence[Sequence[str]]], Vectors]  # rough vectors of phrases, with no encoder pass
     rarity: Callable[[str], float]  # the log of a word's rank by frequency
 
 
@@ -78,10 +80,11 @@ def signals(usage: Usage, documents: int, lexicon: Lexicon, vagueness: float) ->
 
 def vagueness(labels: Sequence[str], lexicon: Lexicon) -> list[float]:
     """How near each last word is to words that name no subject; standardised, as encoders' scales differ."""
-    heads = [label.split()[-1].lower() for label in labels]
-    words = sorted(set(heads))
-    cosines = np.sort(lexicon.embed(words) @ lexicon.embed(_VAGUE).T)[:, -3:].mean(axis=1)
-    near = cosines[np.searchsorted(words, heads)]
+    heads = unit(
+        np.concatenate([lexicon.pieces([label.lower().split()[-1:] for label in b]) for b in batches(labels)])
+    )
+    vague = unit(lexicon.pieces([[word] for word in _VAGUE]))
+    near = np.sort(heads @ vague.T)[:, -3:].mean(axis=1)
     return list(((near - near.mean()) / (near.std() + 1e-6)).tolist())
 
 
@@ -96,7 +99,7 @@ def is_candidate(usage: Usage, documents: int) -> bool:
         and (label.isupper() or key not in function_words("en"))
         and usage.documents <= EVERYWHERE * documents
         and seen["in a name"] <= 0.6 * (seen["upper"] + seen["lower"])
-        and seen["whole"] >= 0.04 * seen["all"]
+        and seen["whole"] >= (0.04 if usage.relevance >= 1 else 0.2) * seen["all"]
         and max(usage.neighbours.values(), default=0) <= 0.75 * seen["all"]
     )
 

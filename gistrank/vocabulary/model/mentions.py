@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 import regex
@@ -19,6 +20,7 @@ _LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+"
 _WORD = regex.compile(
     rf"(?:\p{{Lu}}\.){{2,}}|(?:(?<!\S)\.)?{_LETTERS}(?:[-‐._'’&]{_LETTERS})*[+#]{{0,2}}|\S|\n", regex.V1
 )
+_RUNS = Memo(_WORD.findall)  # text between two spaces: looking it up is quicker than reading it
 
 
 class Words(NamedTuple):
@@ -30,11 +32,10 @@ class Words(NamedTuple):
 
     @classmethod
     def of(cls, title: str, text: str, lang: str) -> "Words":
-        heading = _WORD.findall(title)
-        written = [*heading, "\n", *_WORD.findall(text), "\n"]
-        return cls(
-            written, list(map(_keys(lang if lang in KNOWN else "").__getitem__, written)), len(heading)
-        )
+        heading = _written(title)
+        written = [*heading, "\n", *_written(text), "\n"]
+        keys = _keys(lang if lang in KNOWN else "")
+        return cls(written, list(map(keys.__getitem__, written)), len(heading))
 
 
 class Finder:
@@ -60,6 +61,10 @@ class Finder:
                 key += ("." if key[-1].isdigit() and keys[end][0].isdigit() else "") + keys[end]
                 end += 1
         return found
+
+
+def _written(text: str) -> list[str]:
+    return list(chain.from_iterable(map(_RUNS.__getitem__, text.split(" "))))
 
 
 def _is_plain(word: str) -> bool:

@@ -18,7 +18,7 @@ from gistrank.encoders.protocol import unit
 from gistrank.records import Vectors
 from gistrank.vocabulary.keywords import Name
 from gistrank.vocabulary.model.articles import Article, batches
-from gistrank.vocabulary.model.mentions import Finder, Words
+from gistrank.vocabulary.model.mentions import Finder
 
 # A logistic regression of editors' tags, on the oldest 75% of 18F and of Digital.gov.
 BIAS, DENSITY, TITLE, NAME, NAMERS = -4.4, 1.7, 0.6, 3.0, 4.0
@@ -78,7 +78,7 @@ class Subjects:
         counts, density, title = np.zeros((3, len(articles), len(self.names)), np.float32)
         keys = np.empty(len(articles), object)
         for row, article in enumerate(articles):
-            words = Words.of(article.title, article.text, article.lang)
+            words = article.words
             found = keys[row] = self._finder.find(words)
             reach = 0  # a name inside a longer one does not count: "design" in "Web Design System"
             for start, back, key in sorted((s, -e, key) for key, spans in found.items() for s, e in spans):

@@ -10,7 +10,7 @@ import numpy as np
 from gistrank.records import Vectors
 from gistrank.vocabulary.keywords import Name, Tagging
 from gistrank.vocabulary.model.articles import Article
-from gistrank.vocabulary.model.mentions import Finder, Words
+from gistrank.vocabulary.model.mentions import Finder
 from gistrank.vocabulary.model.subjects import Evidence, Subjects, probability
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ class TagModel:
     def _retired(self, article: Article) -> list[Name]:
         if not self.retired:
             return []
-        words = Words.of(article.title, article.text, article.lang)
+        words = article.words
         found = self._finder.find(words).items()
         return [
             self._names[key] for key, spans in found if len(spans) > 1 or spans[0][0] < words.title_length

@@ -15,6 +15,7 @@ from gistrank.vocabulary.model.mentions import Finder, Words
 MAX_CANDIDATES = 30_000
 FAMILY = 3  # a part of so many keyphrases is a candidate too: "agile" in agile teams, agile methods, ...
 MAX_CONTEXTS = 100  # of a phrase; enough to tell a stock paragraph
+STUDIED = 100  # of a phrase's documents, which come in a random order
 MAX_PLACES = 20  # of a phrase in one document
 
 # One says "about accessibility", and "your team" or "each file". A subject needs no word to point at it.
@@ -46,7 +47,7 @@ def survey(sample: Sequence[Article], acronyms: Mapping[Name, str]) -> dict[str,
     usages = _candidates(sample, expansions)
     finder = Finder([*(u.name for u in usages.values()), *(a for a in acronyms if acronyms[a] in usages)])
     for article in sample:
-        words = Words.of(article.title, article.text, article.lang)
+        words = article.words
         found: dict[str, list[Span]] = defaultdict(list)
         for key, spans in finder.find(words).items():
             found[expansions.get(key, key)] += spans
@@ -96,6 +97,8 @@ def _parts(label: str) -> Iterator[str]:
 def _count(usage: Usage, words: Words, spans: list[Span], stops: frozenset[str]) -> None:
     usage.documents += 1
     usage.mentions += len(spans)
+    if usage.documents > STUDIED:
+        return
     written, keys, _ = words
     seen, contexts = usage.seen, set()
     for start, end in spans[:MAX_PLACES]:
