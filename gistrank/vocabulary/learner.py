@@ -118,7 +118,8 @@ def lexicon_of(model: str, device: str) -> Lexicon:
     from gistrank.encoders.loading import load_encoder
     from gistrank.tagging.pieces import pieces_of
 
-    encoder, known = load_encoder(model, device), {}
+    encoder = load_encoder(model, device)
+    known: dict[str, Vectors] = {}
 
     def embed(labels: Sequence[str]) -> Vectors:
         new = [label for label in dict.fromkeys(labels) if label not in known]

@@ -98,7 +98,7 @@ def test_corrections_act_at_once_outlive_a_reindex_and_can_be_undone(portal):
 
 def test_corrections_teach_the_next_model(local, articles):
     def sureness(label):
-        draft = {"text": "Ranchers lose calves to jaguars, which swim the rivers of the wetlands."}
+        draft = {"text": next(article["text"] for article in articles if article["id"] == "jaguar-swimming")}
         return {tag.label: tag.confidence for tag in local.classify(draft)}.get(label, 0)
 
     local.ingest(articles)

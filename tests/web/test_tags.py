@@ -41,3 +41,45 @@ def test_a_bad_edit_is_named(scratch):
     refused(scratch.client.post("/tags/cats/merge", json={}), 400, "into")
     refused(scratch.client.post("/tags/cats/merge", json={"into": "unicorn"}), 404, "unicorn")
     refused(scratch.client.post("/tags/cats/rename", json={"label": "cars"}), 400, "merge")
+
+
+def test_an_edit_of_a_tag_that_has_changed_is_refused(scratch):
+    client = scratch.client
+    tags = ["velocipedes", "bicycles", "Bicycle", "crude oil", "C++", "C"]
+    client.post("/documents", json=[{"text": f"Item {n}.", "tags": [tags[n // 2]]} for n in range(12)])
+    assert labels(client.get("/tags?q=oil&origin=house")) == ["crude oil"]
+    assert labels(client.get("/tags?q=c%2B%2B")) == ["C++"]
+    seen = client.get("/tags/velocipede").json()
+    merged = client.post(
+        f"/tags/velocipede/merge?revision={seen['revision']}", json={"into": "bicycle"}
+    ).json()
+    refused(client.post(f"/tags/velocipede/block?revision={seen['revision']}"), 409, "has changed")
+    assert client.get("/tags/bicycle").json()["splittable"] == ["velocipedes"]
+    assert client.delete(f"/vocabulary/rules/{merged['rule']}").json()["kind"] == "merge"
+    assert client.post(f"/tags/velocipede/block?revision={seen['revision']}").json()["blocked"]
+
+
+def test_tags_are_learned_suggested_and_corrected(scratch):
+    client = scratch.client
+    owls = {
+        "id": "owl",
+        "acl": "staff",
+        "text": "Owls hunt at night. An owl has soft wings.",
+        "tags": ["Owls"],
+    }
+    client.post("/documents", json=[owls, {"id": "barn", "text": "Barn owls nest in barns. Owls eat mice."}])
+    assert client.post("/vocabulary/learn").json()["model"] == client.get("/vocabulary/model").json()["model"]
+    suggested = client.post("/classify", json={"text": "Owls are silent. The owl sees well."}).json()["tags"]
+    assert (suggested[0]["label"], suggested[0]["origin"]) == ("Owls", "learned")
+    doubts = client.get("/vocabulary/review?top=1000").json()["assignments"]
+    assert ("barn", "Owls") in [(doubt["document"], doubt["label"]) for doubt in doubts]
+    assert "Owls" not in labels(
+        client.post("/vocabulary/dismiss", json={"document": "barn", "tags": ["owl"]})
+    )
+    assert "Farms" in labels(client.post("/vocabulary/assign", json={"document": "barn", "tags": ["Farms"]}))
+    refused(client.post("/vocabulary/assign", json={"document": "none", "tags": ["Farms"]}), 404, "none")
+    refused(client.get("/tags/farm?filter=acl=staff"), 404, "farm")
+
+    client.post("/vocabulary/pin", json={"query": "Owls", "documents": ["barn"]})
+    assert client.get("/vocabulary/pin?query=owls").json()["documents"] == ["barn"]
+    assert client.post("/vocabulary/unpin", json={"query": "owls"}).json()["documents"] == ["barn"]

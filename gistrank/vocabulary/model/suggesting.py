@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 MAX_LEARNED = 8
 MAX_DISCOVERED = 6
 BY_NAME = 0.1  # the confidence that a house tag with no examples needs
+COVERING = 15  # of so many house tags one fits most documents, so the likeliest needs half the confidence
 FITNESS = 0.8  # its weight beside how much the document is about the tag
 LEAST_SCORE = -2.0
 
@@ -65,8 +66,7 @@ class TagModel:
             taught = self.house.confidences(articles, self.subjects, evidence)
             confidences[:, : taught.shape[1]], least[: taught.shape[1]] = taught, self.house.threshold
         for row in confidences:
-            # Editors give every document some tag, so its likeliest needs only half the confidence.
-            bar = np.where(row == row.max(initial=0), least / 2, least)
+            bar = np.where((row == row.max(initial=0)) & (len(names) >= COVERING), least / 2, least)
             best = sorted(
                 np.flatnonzero(row >= bar).tolist(),
                 key=lambda at: -row[at],
