@@ -1,6 +1,7 @@
 """The queue, on a Redis with a password and TLS."""
 
 import shlex
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -40,14 +41,14 @@ def queued(browser, tmp_path_factory):
 def finish(served, documents):
     job = served.client.post("/documents", json=documents).raise_for_status().json()["job"]
     while served.client.get(f"/jobs/{job}").json()["pending"]:
-        pass
+        time.sleep(0.05)
     return job
 
 
 def fail(served, ids, text="It had no version before."):
     """These are then the only failures."""
     while served.client.get("/jobs").json()["backlog"]:
-        pass
+        time.sleep(0.05)
     served.client.post("/discard", json={}).raise_for_status()
     return finish(served, [{"id": id, "text": text, "version": 2} for id in ids])
 

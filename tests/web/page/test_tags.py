@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from gistrank.index import Index
-from tests.web.browsing import PHONE, button, rules, settle, tab_to, toast
+from tests.web.browsing import DESK, PHONE, button, rules, settle, tab_to, toast
 
 
 def edit(site, name, kind, **body):
@@ -153,8 +153,9 @@ def test_every_suggested_merge_shows_and_can_be_taken_or_dismissed(page, site):
     site.client.delete("/documents/pairs")
 
 
-def test_on_a_phone_the_46th_tag_opens_in_view(page, site):
-    page.set_viewport_size(PHONE)
+@pytest.mark.parametrize("size", [PHONE, DESK], ids=["phone", "desk"])
+def test_the_46th_tag_opens_in_view(page, site, size):
+    page.set_viewport_size(size)
     page.goto(f"{site.url}/?view=tags&show=all")
     link = page.locator(".tags a").nth(45)
     link.click()

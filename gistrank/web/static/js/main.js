@@ -47,7 +47,7 @@ function page() {
 }
 
 function about({ data, error }) {
-  if (error) return h("span.badge.down", { title: error.message }, "no index to read");
+  if (error) return h("span.badge.down", { title: error.message }, "index unavailable");
   return data && h("span", h("b", data.index), ` · ${counted(data.documents, "document")}`);
 }
 

@@ -35,15 +35,16 @@ export const cells = (tag, values) => values.map((value) => h(tag, value));
 export const table = (headers, rows, selector = "table") =>
   h(selector, h("thead", h("tr", cells("th", headers))), h("tbody", rows));
 
-/** Turning a page puts the focus, and the view, at the start of the section. */
+/** For a link that gives its section another list: the focus and the view move to the section's start. */
+export function toStart(event) {
+  const list = event.target.closest("section");
+  focus(list);
+  if (list.getBoundingClientRect().top < 0) list.scrollIntoView();
+}
+
 export function pager(page, more) {
-  const onclick = (event) => {
-    const list = event.target.closest("section");
-    focus(list);
-    list.scrollIntoView();
-  };
   const link = (to, text) =>
-    h("a.button", { key: text, href: address({ page: to > 1 ? to : null }), onclick }, text);
+    h("a.button", { key: text, href: address({ page: to > 1 ? to : null }), onclick: toStart }, text);
   return (
     (page > 1 || more) &&
     h(

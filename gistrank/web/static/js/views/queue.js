@@ -2,7 +2,7 @@
 
 import { absent, get, post } from "../api.js";
 import { h } from "../dom.js";
-import { counted, moment, number, percent } from "../format.js";
+import { counted, moment, number } from "../format.js";
 import { action } from "../parts/act.js";
 import { card, dialogLink, empty, figures, loaded } from "../parts/blocks.js";
 import { outcome } from "../parts/job.js";
@@ -42,14 +42,14 @@ function overview(queue, storeError) {
   ];
 }
 
-function notices({ backlog, workers, worker_command: command, full, bytes, max_bytes: limit }) {
+function notices({ backlog, workers, worker_command: command, full }) {
   const wayOut = backlog ? "the workers catch up" : "failures are retried or discarded";
   return [
     full &&
       h(
         "p.notice.error",
         { key: "full" },
-        `The queue is full (${percent(bytes / limit)} of its limit in bytes). Writes are refused until ${wayOut}.`,
+        `The queue is full. Writes that do not fit are refused until ${wayOut}.`,
       ),
     backlog > 0 &&
       !workers.length &&

@@ -4,7 +4,7 @@ import { get, post } from "../api.js";
 import { h } from "../dom.js";
 import { counted, quoted } from "../format.js";
 import { action } from "../parts/act.js";
-import { empty, loaded, pager, pastTheEnd } from "../parts/blocks.js";
+import { empty, loaded, pager, pastTheEnd, toStart } from "../parts/blocks.js";
 import { choice, diversitySlider, searchBox } from "../parts/controls.js";
 import { chosenTags, facets, filterChips, tagToggle } from "../parts/facets.js";
 import { hitItem } from "../parts/hit.js";
@@ -96,7 +96,9 @@ function found(page, chosen) {
   const tags = (hit) =>
     h(
       "p.chips",
-      hit.tags.slice(0, TAGS_A_HIT).map((tag) => h("a.chip", { key: tag, ...tagToggle(chosen, tag) }, tag)),
+      hit.tags
+        .slice(0, TAGS_A_HIT)
+        .map((tag) => h("a.chip", { key: tag, onclick: toStart, ...tagToggle(chosen, tag) }, tag)),
     );
   const item = (hit) =>
     hitItem(hit, hits, { tags: tags(hit), aside: asked.sort === "relevance" && pinButton(hit, asked.q) });
