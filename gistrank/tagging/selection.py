@@ -13,7 +13,7 @@ from gistrank.tagging.pieces import Pieces
 # All were chosen on the English sets, for F1 at a redundancy under 0.1.
 _SHORTLIST = 30  # MMR over all candidates would pick junk, which is what is least like the rest
 # The log odds that a cosine of 1 to the other candidates adds: in a short text, and in an article of so many
-# words, which strays more.
+# words, which strays more. Russian articles scored worse with the second, so it is for English alone.
 _CENTRALITY, _ARTICLE_CENTRALITY, _ARTICLE = 3.0, 8.0, 500
 _WEAK = 0.22  # of the third best likelihood, since the first may stand far above all others
 _WORDS_A_SUBJECT = 500  # for each so many, the next best sets that bar: a long text has more subjects
@@ -40,7 +40,8 @@ def select(
 
     likely = likely[short]
     centrality = (cosines @ likely - likely) / likely.sum()
-    worth = _CENTRALITY + (_ARTICLE_CENTRALITY - _CENTRALITY) * min(size / _ARTICLE, 1) ** 2
+    strays = min(size / _ARTICLE, 1) ** 2 if found.words.lang == "en" else 0
+    worth = _CENTRALITY + (_ARTICLE_CENTRALITY - _CENTRALITY) * strays
     likely = _logistic(odds[short] + worth * (centrality - centrality.max()))
     relevance, numbers = (likely / likely.max()).tolist(), short.tolist()
     weak = _WEAK * sorted(relevance)[-leading:][0]

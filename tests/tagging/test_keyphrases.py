@@ -161,8 +161,8 @@ def test_most_hard_sentences_come_out_right():
 @pytest.mark.parametrize("heading", ["", "Health news\n\n"])
 def test_spans_are_a_phrases_places_in_the_text(heading):
     text = (
-        f"{heading}By Ann Lee\n\n🙂 The World Health Organization (WHO) is testing the heat pumps. Ann Lee agreed. "
-        "A heat pump is quiet, Lee told the WHO."
+        f"{heading}By Ann Lee\n\n🙂 The World Health Organization (WHO) is testing the heat pumps. "
+        "Ann Lee agreed. A heat pump is quiet, Lee told the WHO."
     )
     found = keyphrases(text, "Health news", diversity=0)
     places = {keyphrase.text: [text[start:end] for start, end in keyphrase.spans] for keyphrase in found}
