@@ -27,7 +27,9 @@ _FADING = 2000  # words, after which an occurrence counts half: a long tail must
 # The fit does not know that a picked word shuts out every phrase that holds it, so in an article a lone
 # word loses this much for each unit of size, up to a limit. Chosen on news, DUC among it, and portal posts.
 _LONE_WORD, _ARTICLE_SIZE = 0.6, 1.5
-_ASIDE = 1.5  # log odds off a passing mention: labels count all errors alike, but in print it looks worse
+# Log odds beyond the fitted ones. Labels count every wrong or missing tag alike, but in print an aside looks
+# worse than others, and a portal's navigation needs a text's plain subject.
+_BY_RULE = 1.5
 _SUBJECT = 3  # occurrences, one in the title and two whole, that make a phrase what the text is about
 _OPENING = 80  # words
 _LONGER_TEXT = 250  # words, from which a text has room for asides
@@ -118,8 +120,11 @@ def log_odds(made: Features, lang: str) -> Scores:
     odds: Scores = (
         np.array([weights[name] for name in made]) @ np.array(list(made.values())) + weights["bias"]
     )
-    lone = made["one word"] * np.minimum(made["size"], _ARTICLE_SIZE) * (lang == "en")
-    odds -= _LONE_WORD * lone + _ASIDE * made["passing mention"]
+    odds -= _BY_RULE * made["passing mention"]
+    if lang == "en":
+        odds -= _LONE_WORD * made["one word"] * np.minimum(made["size"], _ARTICLE_SIZE)
+    else:  # no portal's posts were in their fit
+        odds += _BY_RULE * made["subject"]
     return odds
 
 
