@@ -13,12 +13,22 @@ from gistrank.cli.output import out, plain, print_table
 from gistrank.cli.progress import progress_bar
 
 if TYPE_CHECKING:
+    from gistrank.records import Json
     from gistrank.search.results import Hit
 
 commands = typer.Typer()
 
 QUERIES = ("jaguar", "mercury")
 TOP = 5
+SHOWN = (
+    "jaguar-range",
+    "jaguar-swimming",
+    "python-testing",
+    "java-threads",
+    "mercury-missions",
+    "mercury-core",
+)
+ORIGINS = {"By editors": "editor", "Learned from editors": "learned", "Discovered": "discovered"}
 
 
 @commands.command()
@@ -39,20 +49,28 @@ def demo(
         where = index.location if index.is_remote else store
         out.print(plain(f"Indexed {report.done} sample articles in {where}.\n"))
 
-        newest = index.search("", sort="date", top=TOP).hits
-        print_table(["Article", "Tags"], [(hit.title, ", ".join(hit.tags[:6])) for hit in newest], "Tags")
+        rows = [
+            (document["title"], *(_labels(document, origin) for origin in ORIGINS.values()))
+            for document in map(index.get, SHOWN)
+            if document
+        ]
+        print_table(["Article", *ORIGINS], rows, "Tags")
         commonest = ", ".join(f"{tag.label} ({tag.count})" for tag in index.vocabulary.tags(limit=12))
         out.print(plain("The portal's commonest tags\n", "bold"), plain(commonest + "\n"), sep="")
 
         for query in QUERIES:
             pages = [index.search(query, diversity=diversity, top=TOP).hits for diversity in (0, None)]
-            rows = [(a.rank, _title(a), _title(b)) for a, b in zip(*pages, strict=True)]
-            print_table(["", "By relevance alone", "Diversified"], rows, f"Search: {query}")
+            ranked = [(a.rank, _title(a), _title(b)) for a, b in zip(*pages, strict=True)]
+            print_table(["", "By relevance alone", "Diversified"], ranked, f"Search: {query}")
 
     out.print(plain("Next", "bold"))
     program = "gistrank" if shutil.which("gistrank") else shlex.quote(os.path.relpath(sys.argv[0]))
-    for command in ('search "heat pumps" --explain', "vocabulary list", "serve"):
+    for command in ('search "heat pumps" --explain', "vocabulary learn", "serve"):
         out.print(plain(f"  {program} {command} --store {shlex.quote(where)}"), soft_wrap=True)
+
+
+def _labels(document: "Json", origin: str) -> str:
+    return ", ".join(tag["label"] for tag in document["portal_tags"] if tag["origin"] == origin)
 
 
 def _title(hit: "Hit") -> str:

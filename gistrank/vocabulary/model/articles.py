@@ -19,7 +19,7 @@ MIN_DOCUMENTS = 30  # a smaller portal shows no habits
 MAX_CHARACTERS = 60_000  # of one text; a longer one has shown its subjects by then
 MAX_EXAMPLES = 10_000  # their kernel takes 400 MB
 MAX_SAMPLE = 20_000
-MAX_BYTES = 200_000_000  # of the examples, and of the sample
+MAX_BYTES = 300_000_000  # of the examples, and of the sample
 BATCH = 256
 
 
