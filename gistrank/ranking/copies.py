@@ -6,7 +6,7 @@ The model's cosine cannot: it rates a follow-up closer than a copy under a new h
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, reduce
 from hashlib import blake2b
 from itertools import chain
@@ -19,8 +19,8 @@ SHINGLE = 3
 RESEMBLANCE = 0.8  # shared shingles / all shingles; a byline or a mended word stays above it
 # A shorter text may be a stock phrase ("No description"), so its title is compared too, and strictly.
 SHORT_TEXT, SHORT_RESEMBLANCE = 20, 0.9
-# Texts of resemblance r share a band with probability 1 - (1 - r^4)^8: 98.5% at 0.8, and 6% at 0.3.
-BANDS, HASHES_A_BAND = 8, 4
+# Texts of resemblance r share a band with probability 1 - (1 - r^6)^12: 97% at 0.8, and 1% at 0.3.
+BANDS, HASHES_A_BAND = 12, 6
 MOST_SUSPECTS = 4  # the likeliest originals of one hit, so that reports on one template cost little
 MOST_HOLDERS = 100  # of one band, that are looked at
 _MIXERS = np.frombuffer(
@@ -71,22 +71,32 @@ class Copies:
         identical: dict[str, int] = {}
         holders: dict[str, list[int]] = {}
         for row in rows:
-            if row not in self._prints:
-                groups[row] = [row]
-                continue
-            key, *bands = self._prints[row]
-            first = identical.get(key)
-            if first is None and not holders.keys().isdisjoint(bands):
-                shared = Counter(other for band in bands for other in holders.get(band, ())[-MOST_HOLDERS:])
-                suspects = (other for other, _ in shared.most_common(MOST_SUSPECTS))
-                first = next((other for other in suspects if self._is_copy(row, other)), None)
+            key, *bands = self._prints.get(row, [""])
+            first = identical.get(key) if key else None
             if first is None:
-                first = row
-                for band in bands:
-                    holders.setdefault(band, []).append(row)
+                first = next(self._originals(row, bands, holders), row)
+            for band in bands if first == row else ():
+                holders.setdefault(band, []).append(row)
             identical[key] = first
             groups.setdefault(first, []).append(row)
         return list(groups.values())
+
+    def linked(self) -> list[int]:
+        """The rows that are a copy of any other. The rest are a group of their own in any selection."""
+        found: set[int] = set()
+        holders: dict[str, list[int]] = {}
+        for row, (_, *bands) in self._prints.items():
+            found.update(each for other in self._originals(row, bands, holders) for each in (row, other))
+            for band in bands:
+                holders.setdefault(band, []).append(row)
+        return sorted(found)
+
+    def _originals(self, row: int, bands: Sequence[str], holders: Mapping[str, list[int]]) -> Iterator[int]:
+        if not holders.keys().isdisjoint(bands):
+            shared = Counter(other for band in bands for other in holders.get(band, [])[-MOST_HOLDERS:])
+            for other, _ in shared.most_common(MOST_SUSPECTS):
+                if self._prints[row][0] == self._prints[other][0] or self._is_copy(row, other):
+                    yield other
 
 
 class _Text:

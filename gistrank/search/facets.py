@@ -1,23 +1,22 @@
 """Counts of tags and of metadata values. Each is the total that follows from choosing it, or no more."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gistrank.documents import FIELD_NAMES
 from gistrank.ranking.copies import Copies
-from gistrank.records import Entry, Facet
+from gistrank.records import Facet
 from gistrank.search.metadata import text_code
 from gistrank.search.results import FacetValue
 from gistrank.search.retrieval import Found
-from gistrank.stores.details import prints_of
-from gistrank.stores.protocol import Filters, Generation
+from gistrank.stores.protocol import Candidate, Filters, Generation
 
 if TYPE_CHECKING:
     from gistrank.vocabulary.view import Tag, Vocabulary
 
-MOST_SUSPECTS = 200  # that are read, to see how they fold
+MOST_SUSPECTS = 400  # that are read, to see how they fold
 MOST_BANDS = 5000  # shared among the matches; with more, only the suspects that were read are counted
 KEYS_TRIED, VALUES_TRIED = 30, 30
 _NO_FACETS = {*FIELD_NAMES["url"], *FIELD_NAMES["published"], "format", "version"}
@@ -49,7 +48,7 @@ class Facets:
         tags = []
         for tag in vocabulary.facets(self._found.matches, self._filters, limit):
             count, exact = self._hits(tag.count, "tag", vocabulary.keys(tag.slug) if self._bands else ())
-            tags += [replace(tag, count=count, exact=exact)] if count else []
+            tags.append(replace(tag, count=count, exact=exact))
         return tuple(sorted(tags, key=lambda tag: -tag.count))
 
     def values(self, key: str, limit: int, vocabulary: "Vocabulary") -> tuple[FacetValue, ...]:
@@ -78,7 +77,7 @@ class Facets:
         values = []
         for keyword, documents in counts.items():
             value, (count, exact) = keyword.removeprefix(prefix), self._hits(documents, "meta", {keyword})
-            values += [FacetValue(labels.get(value, value), count, exact)] if count else []
+            values.append(FacetValue(labels.get(value, value), count, exact))
         return tuple(sorted(values, key=lambda value: -value.count))
 
     def _hits(self, documents: int, facet: Facet, values: Collection[str]) -> tuple[int, bool]:
@@ -86,22 +85,20 @@ class Facets:
         found = self._found
         if not self._bands:
             return documents, not found.cut
-        suspects, copies, all_read = self._suspects
-        rows = [
-            row
-            for row, entry in enumerate(suspects)
-            if any(v in values for v in entry.keywords.get(facet, ()))
-        ]
+        suspects, copies, linked, all_read = self._suspects
+        rows = [row for row, keywords in linked.items() if any(v in values for v in keywords.get(facet, ()))]
         hits = len(copies.groups(rows))
         if not all_read:
             others = replace(
                 self._filters.having(facet, values), without=(*self._filters.without, ("band", self._bands))
             )
             known = len(self._bands) < MOST_BANDS
-            return hits + (self._generation.match(found.matches, others, 0).total if known else 0), False
+            return max(
+                hits + (self._generation.match(found.matches, others, 0).total if known else 0), 1
+            ), False
         # Identical texts fold at any depth, and near copies only if the narrower pool takes them too.
-        texts = {prints_of(suspects[row])[0] for row in rows}
-        certain = hits == len(texts) or all(suspects[row].write.id in found.pool for row in rows)
+        texts = {suspects[row].prints[0] for row in rows}
+        certain = hits == len(texts) or all(suspects[row].id in found.pool for row in rows)
         return documents - len(rows) + hits, certain and not found.cut
 
     @cached_property
@@ -114,11 +111,16 @@ class Facets:
         )
 
     @cached_property
-    def _suspects(self) -> tuple[list[Entry], Copies, bool]:
-        """By id, as a pool is folded; and whether they are all."""
-        found = self._generation.match(
+    def _suspects(self) -> tuple[list[Candidate], Copies, dict[int, Mapping[Facet, Iterable[str]]], bool]:
+        """By id, as a pool is folded; the keywords of those that are copies; and whether they are all."""
+        generation, pool = self._generation, self._found.pool
+        matched = generation.match(
             self._found.matches, self._filters.having("band", self._bands), MOST_SUSPECTS
         )
-        entries = [entry for _, entry in sorted(self._generation.get(found.ids).items()) if entry.enrichment]
-        tokens = [entry.enrichment.tokens for entry in entries if entry.enrichment]
-        return entries, Copies(tokens, list(map(prints_of, entries))), found.total == len(found.ids)
+        read = {**generation.candidates([id for id in matched.ids if id not in pool]), **pool}
+        suspects = [read[id] for id in sorted(matched.ids) if id in read]
+        copies = Copies([one.tokens for one in suspects], [one.prints for one in suspects])
+        rows = {suspects[row].id: row for row in copies.linked()}
+        entries = generation.get(list(rows))
+        linked = {row: entries[id].keywords for id, row in rows.items() if id in entries}
+        return suspects, copies, linked, matched.total == len(matched.ids)
