@@ -10,6 +10,7 @@ harness.one_thread()
 import gzip  # noqa: E402
 import json  # noqa: E402
 import subprocess  # noqa: E402
+import sys  # noqa: E402
 import tempfile  # noqa: E402
 import time  # noqa: E402
 from collections import Counter  # noqa: E402
@@ -159,6 +160,36 @@ def annif(python, entries, documents, training):
         )
 
 
+def in_parts(broker, documents, training):
+    """Twenty jobs, one after another, for two workers."""
+    with tempfile.TemporaryDirectory() as folder:
+        store = str(Path(folder) / "parts.db")
+        command = [sys.executable, "-m", "gistrank"]
+        where = ["--store", store, "--broker", broker]
+        workers = [subprocess.Popen([*command, "worker", "--concurrency", "1", *where]) for _ in range(2)]
+        try:
+            for part in np.array_split(np.array(hiding(documents, training)), 20):
+                lines = "\n".join(map(json.dumps, part))
+                sending = [*command, "ingest", "-", "--queue", "--wait", *where]
+                subprocess.run(sending, input=lines, text=True, check=True, capture_output=True)
+            with Index(store) as index:
+                deadline = time.monotonic() + 120
+                while time.monotonic() < deadline and (
+                    index.vocabulary.is_learning_due() or len(models(index)) > 1
+                ):
+                    time.sleep(1)
+                print(f"  in 20 parts through two workers; documents by model: {models(index)}")
+                learned(index, documents, training)
+        finally:
+            for worker in workers:
+                worker.terminate()
+                worker.wait()
+
+
+def models(index):
+    return index.generation.facet("tag_model", prefixes=["model "])
+
+
 def timed(entries):
     with copied(entries) as index:
         started = time.process_time()
@@ -176,6 +207,7 @@ def stored(index, documents):
 def main():
     parser = indexes.arguments(__doc__)
     parser.add_argument("--annif", help="a Python that has Annif")
+    parser.add_argument("--broker", help="a Redis URL: ingest the two sites in parts through workers, too")
     parser.add_argument("--only", nargs="+", choices=SITES, default=SITES)
     arguments = parser.parse_args()
     with indexes.work_folder(arguments.work) as work:
@@ -189,6 +221,8 @@ def main():
             if arguments.annif:
                 annif(arguments.annif, entries, documents, training)
             if name != "reuters":
+                if arguments.broker:
+                    in_parts(arguments.broker, documents, training)
                 print(f"{name}: none keeps its tags", flush=True)
                 with built(work / f"{name}-untagged.db", hiding(documents, 0)) as index:
                     pages(index, documents)

@@ -1,5 +1,6 @@
 """Which keys make one tag, at one moment of an index: by editors' rules, else by defined acronyms."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable
 from functools import cached_property
@@ -24,6 +25,16 @@ class Grouping:
     def __init__(self, generation: Generation, rules: Rules) -> None:
         self.generation, self.rules = generation, rules
         self.kept: dict[Hashable, Any] = {}  # what others have worked out from it
+        self._until = 0.0
+
+    def serves(self, generation: Generation, rules: Rules) -> bool:
+        """Whether it may outlast a write. Reading acronyms anew after each would slow every search."""
+        return generation is self.generation and rules is self.rules and time.monotonic() < self._until
+
+    def _spent(self, started: float) -> None:
+        """What took long to read is kept for twenty times as long, up to two seconds."""
+        now = time.monotonic()
+        self._until = max(self._until, now + min(20 * (now - started), 2))
 
     def head(self, key: str) -> str:
         if key not in self.rules.heads and key in self.expansions:
@@ -47,9 +58,12 @@ class Grouping:
 
     @cached_property
     def definitions(self) -> dict[Definition, int]:
+        started = time.monotonic()
         counts = self.generation.facet("acronym", limit=MAX_DEFINITIONS)
         found = zip(map(Definition.from_keyword, counts), counts.values(), strict=True)
-        return {one: count for one, count in found if one.acronym_key != one.expansion_key}
+        definitions = {one: count for one, count in found if one.acronym_key != one.expansion_key}
+        self._spent(started)
+        return definitions
 
     @cached_property
     def expansions(self) -> dict[str, dict[str, Definition]]:
@@ -67,6 +81,7 @@ class Grouping:
     @cached_property
     def acronyms(self) -> dict[str, str]:
         """An acronym joins its usual expansion, unless it is an ordinary word too (CAT, cat)."""
+        started = time.monotonic()
         meanings: dict[str, Counter[str]] = defaultdict(Counter)
         for definition, count in self.definitions.items():
             meanings[definition.acronym_key][definition.expansion_key] += count
@@ -76,6 +91,7 @@ class Grouping:
             if max(counts.values()) >= USUAL_MEANING * counts.total() and key not in self.rules.heads
         }
         forms = self.forms(self.generation.facet("keyphrase", values=list(single)))
+        self._spent(started)
         return {
             key: definition.expansion_key
             for key, definition in single.items()

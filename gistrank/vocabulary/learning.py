@@ -31,6 +31,7 @@ class LearningVocabulary(Vocabulary):
         """Learn if enough has changed, and retag documents that are out of date. Else it is cheap."""
         learned = self._learner.learn_if_due(progress or unwatched) if self._learns_by_itself else None
         self._learner.retag(progress or unwatched)
+        self._cached = None  # an ingest ends here, and its acronyms count at once
         return learned
 
     def is_learning_due(self) -> bool:

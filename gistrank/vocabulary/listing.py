@@ -31,10 +31,11 @@ def look_up(
     if blocked:
         tags = [tag for tag in vocabulary.blocked(filters) if tag.count >= (min_count or 0)]
     else:
-        asked, tags = grouping.kept.get("published", (None, []))
-        if asked != (min_count, filters):
+        asked = (min_count, filters, grouping.generation.revision())
+        known, tags = grouping.kept.get("published", (None, []))
+        if known != asked:
             tags = vocabulary.tags(min_count, None, filters)
-            grouping.kept["published"] = ((min_count, filters), tags)
+            grouping.kept["published"] = (asked, tags)
     for word in typed.casefold().split():
         starts = regex.compile(
             rf"(?<![\p{{L}}\p{{N}}](?=\p{{Latin}}|\p{{Cyrillic}}|\d)){regex.escape(word)}"

@@ -44,11 +44,14 @@ class Vocabulary:
         generation = self._live()
         revision = (generation.record, generation.revision())
         cached = self._cached
-        if not cached or cached[0] != revision:
-            log = self._store.rules()
-            if len(log) != self._rules[0]:
-                self._rules = (len(log), Rules(log))
-            cached = self._cached = (revision, Grouping(generation, self._rules[1]))
+        if cached and cached[0] == revision:
+            return cached[1]
+        log = self._store.rules()
+        if len(log) != self._rules[0]:
+            self._rules = (len(log), Rules(log))
+        rules = self._rules[1]
+        if not (cached and cached[1].serves(generation, rules)):
+            cached = self._cached = (revision, Grouping(generation, rules))
         return cached[1]
 
     @outlasts_reindex
