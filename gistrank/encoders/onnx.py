@@ -35,6 +35,7 @@ class OnnxEncoder:
         self._before, self._after = self.tokenizer.frame()
         self._table = self._open(onnx_files.TABLE, lambda path: np.asarray(np.load(path, mmap_mode="r")))
         self._scale, self._zero = self._open(onnx_files.TABLE_SCALE, np.load)
+        self._positions = self._open(onnx_files.POSITIONS, np.load)
         self._sessions: dict[str, Any] = {}
         self._starting = threading.Lock()
 
@@ -62,9 +63,9 @@ class OnnxEncoder:
         outputs = [session.get_outputs()[from_the_end].name]
         return [_received(*session.run(outputs, self._inputs(window))) for window in windows]
 
-    def _inputs(self, window: Window) -> dict[str, Indices]:
-        ids = np.concatenate([self._before, window.ids, self._after])[None]
-        return {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    def _inputs(self, window: Window) -> dict[str, Vectors]:
+        ids = np.concatenate([self._before, window.ids, self._after])
+        return {"embeddings": (self.token_vectors(ids) + self._positions[: len(ids)])[None]}
 
     def _session(self, graph: str) -> Any:
         with self._starting:

@@ -10,10 +10,10 @@ import numpy as np
 from gistrank.errors import ModelError
 
 GRAPH, TOKENIZER, TABLE, TABLE_SCALE = "model.onnx", "tokenizer.json", "table.npy", "table-scale.npy"
-ATTENTION_GRAPH = "attention.onnx"
+ATTENTION_GRAPH, POSITIONS = "attention.onnx", "positions.npy"
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # `_prepare` finds its tensors by their names
-_FOLDER = "all-MiniLM-L6-v2-int8-3"  # another revision, or a change to `_prepare`, needs a new number
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # `onnx_graph` finds its tensors by their names
+_FOLDER = "all-MiniLM-L6-v2-int8-4"  # another revision, or a change to `_prepare`, needs a new number
 
 
 def prepared_folder() -> Path:
@@ -57,24 +57,15 @@ def _fetch(file: str, folder: Path) -> str:
 
 
 def _prepare(source: str, folder: Path) -> None:
-    """Write the token table, the graph with each layer's attention as a further output, and its part that
-    gives attention alone, short of the last layer."""
+    """Write the token table, what each position adds to a token's row, and the two networks."""
     import onnx
 
-    model = onnx.load(source)
-    graph = model.graph
-    weights = {tensor.name: tensor for tensor in graph.initializer}
-    table, scale, zero = (
-        onnx.numpy_helper.to_array(weights[f"embeddings.word_embeddings.weight_{part}"])
-        for part in ("quantized", "scale", "zero_point")
-    )
+    from gistrank.encoders.onnx_graph import Weights, network
+
+    weights = Weights(onnx.load(source).graph)
+    table, scale, zero = weights.quantized("embeddings.word_embeddings")
     np.save(folder / TABLE, table)
     np.save(folder / TABLE_SCALE, np.array([scale, zero], np.float32))
-
-    for softmax in (node for node in graph.node if node.op_type == "Softmax"):
-        graph.output.append(
-            onnx.helper.make_tensor_value_info(softmax.output[0], onnx.TensorProto.FLOAT, None)
-        )
-    onnx.save(model, folder / GRAPH)
-    inputs, (_, *layers) = ([value.name for value in values] for values in (graph.input, graph.output))
-    onnx.save(onnx.utils.Extractor(model).extract_model(inputs, layers[:-1]), folder / ATTENTION_GRAPH)
+    np.save(folder / POSITIONS, weights.table("position") + weights.table("token_type")[0])
+    onnx.save(network(weights, attention_only=False), folder / GRAPH)
+    onnx.save(network(weights, attention_only=True), folder / ATTENTION_GRAPH)
