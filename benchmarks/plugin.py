@@ -1,11 +1,7 @@
 """`enrich` beside inline ingest; the proxy beside the bare cluster, LangChain's MMR and OpenSearch's own."""
 
-import contextlib
-import re
 import statistics
-import subprocess
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
 
 from langchain_community.vectorstores import OpenSearchVectorSearch
@@ -14,14 +10,13 @@ from opensearchpy import OpenSearch as Client
 from opensearchpy import helpers
 
 from benchmarks import harness
-from gistrank.configuration import Configuration
+from benchmarks.plugged import enrich, proxy_before
 from gistrank.encoders.embedding import embed_queries
 from gistrank.encoders.loading import load_encoder
 from gistrank.evaluation.measures import alpha_ndcg, subtopic_recall
 from gistrank.evaluation.trec import read_qrels, read_queries
 from gistrank.index import Index
-from gistrank.plugin.enriching import Enriching
-from gistrank.plugin.target import Target
+from gistrank.settings import DEFAULT_MODEL
 from scripts.servers import OpenSearch
 
 STORIES, QUERIES, ROUNDS, WARM_UP_ROUNDS = 1500, 50, 7, 12
@@ -34,25 +29,14 @@ ASKED = {"ext": {"gistrank": {}}}
 
 
 class QueryEmbeddings(Embeddings):
-    """The peers are lent our encoder, which is several times as fast as the one that they would use."""
+    def __init__(self, encode: Callable) -> None:
+        self.encode = encode
 
     def embed_query(self, text: str) -> list[float]:
-        return embed_queries(load_encoder(), [text])[0].tolist()
+        return self.encode([text])[0].tolist()
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         return list(map(self.embed_query, texts))
-
-
-@contextlib.contextmanager
-def proxy_before(url: str, indexes: str) -> Iterator[str]:
-    command = [sys.executable, "-m", "gistrank", "proxy", "--to", url, "--index", indexes, "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield next(
-                found[1] for line in process.stderr if (found := re.search(r" at (http://\S+)$", line))
-            )
-        finally:
-            process.terminate()
 
 
 def load(client: Client, name: str, documents: list[dict]) -> None:
@@ -64,11 +48,6 @@ def load(client: Client, name: str, documents: list[dict]) -> None:
     client.indices.create(index=name, body={"settings": settings, "mappings": {"properties": fields}})
     sources = ({"_id": d["id"], "title": d.get("title", ""), "text": d.get("text", "")} for d in documents)
     helpers.bulk(client, sources, index=name, refresh=True)
-
-
-def enrich(url: str, name: str) -> None:
-    with Target(Configuration.load(store=f"{url}/{name}")) as target:
-        Enriching(target, {}).run(lambda _: None)
 
 
 def time_enrichment(client: Client, url: str, stories: list[dict], rounds: int) -> None:
@@ -88,7 +67,11 @@ def time_enrichment(client: Client, url: str, stories: list[dict], rounds: int) 
 
 def searches(direct: Client, proxy: Client, url: str, name: str) -> dict:
     """Each takes a query's text, and gives ids. LangChain gets an index of its own with the same vectors."""
-    embeddings, peer = QueryEmbeddings(), f"{name}-peer"
+    from sentence_transformers import SentenceTransformer
+
+    usual = partial(SentenceTransformer(DEFAULT_MODEL, device="cpu").encode, show_progress_bar=False)
+    embeddings, peer = QueryEmbeddings(partial(embed_queries, load_encoder())), f"{name}-peer"
+    as_usual = OpenSearchVectorSearch(url, peer, QueryEmbeddings(usual), engine="lucene")
     store = OpenSearchVectorSearch(url, peer, embeddings, engine="lucene")
     found = {hit["_id"]: hit["_source"] for hit in helpers.scan(direct, index=name)}
     found = {id_: source for id_, source in found.items() if "vector" in source.get("gistrank", {})}
@@ -108,15 +91,16 @@ def searches(direct: Client, proxy: Client, url: str, name: str) -> dict:
         mmr = {"mmr": {"diversity": 0.5, "candidates": POOL}}
         return ids(direct, peer, {"query": knn, "ext": mmr, "_source": {"excludes": ["vector_field"]}})
 
-    def langchain(query: str) -> list[str]:
+    def langchain(store: OpenSearchVectorSearch, query: str) -> list[str]:
         return [hit.id for hit in store.max_marginal_relevance_search(query, k=TOP, fetch_k=POOL)]
 
     return {
         "match, direct": partial(match, direct, {}),
         "match, passed through": partial(match, proxy, {}),
         "match, diversified": partial(match, proxy, ASKED),
-        "LangChain MMR": langchain,
-        "native MMR": native,
+        "LangChain MMR": partial(langchain, as_usual),
+        "LangChain MMR, our encoder": partial(langchain, store),
+        "native MMR, our encoder": native,
     }
 
 
@@ -126,12 +110,13 @@ def time_searches(contenders: dict, queries: list[str]) -> None:
             assert len(search(queries[place % len(queries)])) == TOP
 
     batches = {name: partial(batch, search) for name, search in contenders.items()}
-    harness.race(batches, WARM_UP_ROUNDS, warm_up=False)  # until the server has compiled every path
+    cold = {name: run for name, run in batches.items() if name != "LangChain MMR"}
+    harness.race(cold, WARM_UP_ROUNDS, warm_up=False)  # until the server has compiled every path
     timings = harness.race(
         {n: partial(lambda run, k: run(k + WARM_UP_ROUNDS), b) for n, b in batches.items()}, ROUNDS
     )
     harness.print_rates(timings, QUERIES, "queries")
-    for peer in ("LangChain MMR", "native MMR"):
+    for peer in list(contenders)[3:]:
         harness.print_ratio(timings, "match, diversified", peer)
     pairs = zip(timings["match, passed through"], timings["match, direct"], strict=True)
     print(f"  passing through adds {1000 * statistics.median(a - b for a, b in pairs) / QUERIES:.2f} ms")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from opensearchpy import OpenSearch as Client
 
-from benchmarks.plugin import enrich, proxy_before
+from benchmarks.plugged import enrich, proxy_before
 from scripts.servers import Elasticsearch, OpenSearch
 
 PACKAGES = {"opensearch": "@opensearch-project/opensearch", "elasticsearch": "@elastic/elasticsearch"}
@@ -20,7 +20,10 @@ STEM = "plugin-clients"
 
 def check(folder: Path, package: str, url: str) -> None:
     client, names = Client(url), [f"{STEM}-sent", f"{STEM}-restored"]
-    run = lambda *command: subprocess.run(command, cwd=folder, check=True)  # noqa: E731
+
+    def run(*command: object) -> None:
+        subprocess.run(command, cwd=folder, check=True)
+
     try:
         for name in names:
             client.indices.create(index=name)
@@ -28,6 +31,9 @@ def check(folder: Path, package: str, url: str) -> None:
         with proxy_before(url, f"{STEM}*") as proxy:
             run("node", "plugin_clients.mjs", package, proxy, names[0])
             print(f"  {package} {version(folder, package)}: passed")
+            if not client.ping():  # elasticdump would fail with no proxy too
+                print("  elasticdump: not run, as this build of the server does not answer `GET /`")
+                return
             dump, program = folder / "dump.jsonl", [folder / "node_modules/.bin/elasticdump", "--quiet"]
             dump.unlink(missing_ok=True)
             bare = json.dumps({"query": {"match_all": {}}, "_source": ["text"]})

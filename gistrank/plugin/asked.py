@@ -89,6 +89,8 @@ class Asked:
             return "`collapse` with `inner_hits`"
         if isinstance(ext, dict) and (other := {"mmr", "rerank"} & ext.keys()):
             return f"`ext.{min(other)}`"
+        if '"completion"' in self.parts.get("suggest", ""):  # its options are fetched as hits are
+            return "a completion suggester"
         if "_none_" in _listed(self.given("stored_fields")):
             return "`stored_fields=_none_`, which hides the ids"
         if "source" in self.parameters:

@@ -35,6 +35,7 @@ class Enriching:
         described = self._target.describe()
         recipe = self._target.recipe(described, self._fields)
         if rewriting:
+            self._target.check_fields(described, self._fields)
             self._target.check_rewritable(described)
             for index in described:
                 self._target.check_sees_all(index)
@@ -94,6 +95,7 @@ class Enriching:
         described, marks = target.describe(), scanning.marks(target)
         scanning.check_complete(marks, described)
         if dry:
+            target.check_fields(described, self._fields)
             target.check_rewritable(described)
         elif marks.keys() - self._done.keys():
             self.prepare()

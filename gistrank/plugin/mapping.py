@@ -24,11 +24,12 @@ _RECORDING = {
     "key_sentences": _KEPT_ONLY,
     "fingerprint": _KEYWORD,
 }
+_SHAPING = set(EnrichmentSettings.model_fields)
 _ENTRIES, _CHARACTERS = 5, 50
 _SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86_400, "": 0}
 
 
-def definition(recipe: Recipe, vector: Json | None) -> Json:
+def definition(recipe: Recipe, vector: Json | None, *, derived: bool = False) -> Json:
     """The body of `PUT _mapping`. With no `vector`, that part stays as it is."""
     text = json.dumps(_record(recipe), separators=(",", ":"))
     pieces = [text[start : start + _CHARACTERS] for start in range(0, len(text), _CHARACTERS)]
@@ -40,7 +41,18 @@ def definition(recipe: Recipe, vector: Json | None) -> Json:
     }
     # The vector again, at 16 bits a value: the proxy reads it without the server parsing any `_source`.
     parts["packed"] = {"type": "binary", "doc_values": True}
+    if vector and derived:  # the k-NN plugin leaves a vector in `_source` if it is copied, even to nowhere
+        vector, parts["unused"] = vector | {"copy_to": f"{recipe.into}.unused"}, {"type": "binary"}
     return {"properties": {recipe.into: {"properties": parts | ({"vector": vector} if vector else {})}}}
+
+
+def derives_vectors(settings: Json) -> bool:
+    """Whether OpenSearch would cut our vector out of each `_source`, and put it back on reading.
+
+    That reprints the owner's numbers. And in 3.5.0, one scroll over such an index makes it unreadable.
+    """
+    derived = settings.get("knn.derived_source", {}).get("enabled")
+    return bool(settings.get("knn") == derived == "true")
 
 
 def our_mapping(description: Json, into: str) -> Json | None:
@@ -55,9 +67,11 @@ def recorded(description: Json, into: str) -> Json | None:
     pieces = {n: piece for name in _RECORDING for n, piece in parts.get(name, {}).get("meta", {}).items()}
     try:
         record: Json = json.loads("".join(pieces[n] for n in sorted(pieces, key=int)))
-    except ValueError:
+        # Whoever may change a mapping must not thereby choose where gistrank connects.
+        shaping = {name: value for name, value in record["settings"].items() if name in _SHAPING}
+        return {"model": str(record["model"]), "fields": dict(record["fields"]), "settings": shaping}
+    except (ValueError, LookupError, TypeError, AttributeError):
         return None
-    return record
 
 
 def is_recorded(recipe: Recipe, description: Json) -> bool:
@@ -73,6 +87,14 @@ def recipe_for(record: Json | None, settings: Configuration, into: str, fields: 
         )
     followed = settings.updated(**(record["settings"] | settings.given() | {"model": record["model"]}))
     return Recipe(followed, into, record["fields"] | dict(fields))
+
+
+def may_hold(mappings: Json, path: str) -> bool:
+    """False only where a document with this dotted field would have left it in the mapping."""
+    step, _, rest = path.partition(".")
+    if "properties" not in mappings or str(mappings.get("dynamic")).lower() not in ("none", "true", "strict"):
+        return True
+    return step in mappings["properties"] and (not rest or may_hold(mappings["properties"][step], rest))
 
 
 def harms(description: Json) -> Iterator[str]:
@@ -99,7 +121,5 @@ def harms(description: Json) -> Iterator[str]:
 
 
 def _record(recipe: Recipe) -> Json:
-    shaping = recipe.settings.model_dump(
-        mode="json", include=set(EnrichmentSettings.model_fields), exclude_defaults=True
-    )
+    shaping = recipe.settings.model_dump(mode="json", include=_SHAPING, exclude_defaults=True)
     return {"model": recipe.settings.model, "fields": dict(recipe.fields), "settings": shaping}

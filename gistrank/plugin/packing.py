@@ -26,4 +26,6 @@ def unpack(packed: Sequence[str]) -> tuple[bytes, Vectors] | None:
     if len(kinds) != 1 or len(values[0]) % 2 or len(values[0]) <= _MARK_BYTES:
         return None
     halves = np.frombuffer(b"".join(values), "<f2").reshape(len(values), -1)[:, _MARK_BYTES // 2 :]
-    return values[0][:_MARK_BYTES], np.nan_to_num(halves.astype(np.float32), copy=False)
+    vectors = halves.astype(np.float32)
+    vectors[~np.isfinite(vectors)] = 0
+    return values[0][:_MARK_BYTES], vectors

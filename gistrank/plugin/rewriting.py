@@ -50,7 +50,7 @@ class _Stored(NamedTuple):
 
 def rewrite(settings: Configuration, into: str, pointers: Sequence[Pointer]) -> list[Outcome]:
     """Bring these documents' field up to date, as the index's mapping records. Any process may call it."""
-    with Target(settings.as_recorded(), into) as target:
+    with Target(settings.as_recorded().updated(model=settings.model), into) as target:
         return _Rewrite(target, pointers).run()
 
 
@@ -97,13 +97,15 @@ class _Rewrite:
         found = {}
         if wanted := [pointer for pointer in pointers if pointer.index in self._indexes]:
             body = json.dumps({"docs": [pointer.address() for pointer in wanted]}).encode()
-            answer = rawjson.members(self._client.text("POST", "/_mget", body))
-            for pointer, text in zip(wanted, rawjson.elements(answer["docs"]), strict=True):
-                hit = rawjson.members(text)
+            answer = self._client.text("POST", "/_mget", body)
+            hits = rawjson.elements(answer, rawjson.find(answer, "docs"))
+            for pointer, (text, hit) in zip(wanted, hits, strict=True):
                 if "error" in hit:
-                    raise self._client.failure(503, json.loads(hit["error"]))
+                    raise self._client.failure(503, hit["error"])
                 if "_source" in hit:
-                    found[pointer] = _Stored(int(hit["_version"]), hit["_source"], json.loads(hit["_source"]))
+                    found[pointer] = _Stored(
+                        hit["_version"], rawjson.members(text)["_source"], hit["_source"]
+                    )
         self._outcomes |= {
             one: Outcome(one.id, "deleted", existed=True) for one in pointers if one not in found
         }

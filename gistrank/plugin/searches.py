@@ -1,28 +1,26 @@
 """Diversifying a caller's own `_search`, in two requests.
 
-The first runs the search for a pool of hits, and reads only their ids, scores and vectors. It also gives the
+The first runs the search for a pool of hits, and reads only their scores and vectors. It also gives the
 total and the aggregations. The second fetches the page's hits as the caller wants them, highlights and all.
 """
 
 import asyncio
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Iterable, Sequence
 from dataclasses import replace
 from urllib.parse import urlencode
 
-from gistrank.encoders.embedding import embed_queries
 from gistrank.encoders.protocol import Encoder
 from gistrank.errors import InputError
 from gistrank.plugin import rawjson
 from gistrank.plugin.asked import Asked
 from gistrank.plugin.filter_path import filtered
-from gistrank.plugin.packing import mark_of, unpack
-from gistrank.plugin.recipe import read
+from gistrank.plugin.packing import unpack
+from gistrank.plugin.picking import Content, Meaning, meaning_of, picks, prose_of
 from gistrank.plugin.served import Served
 from gistrank.plugin.upstream import Answer, Call, Upstream
-from gistrank.records import Json, Vectors
-from gistrank.search.rerank import rerank
+from gistrank.records import Json
 
 # Names in the body or among the parameters. These shape each hit, and are left out of the first request.
 _OF_HITS = frozenset(
@@ -36,7 +34,6 @@ _OF_ALL = frozenset(
 )
 _OURS = frozenset(("from", "size", "filter_path", "pretty"))  # the proxy applies them itself
 _TRIES = 3  # as a hit may be deleted or changed between the two requests
-_COMPARED_CHARACTERS = 5000  # of a hit that has no vector
 
 _Key = tuple[str, str, str | None]
 
@@ -69,109 +66,109 @@ class Search:
         self._served, self._call, self._asked = served, call, asked
         self._diversity, self._pool, self._page = diversity, pool, asked.page()
         self._size = str(max(pool, self._page.stop))
-        self._packed = f"{served.into}.packed"
+        self._packed, self._fingerprint = f"{served.into}.packed", f"{served.into}.fingerprint"
+        self._words = asked.words()
         # Copies of a shard score a little differently, so all pages must ask the same ones.
         searched = json.dumps([asked.given(name) for name in ("q", "query", "knn")])
         self._preference = hashlib.blake2b(searched.encode(), digest_size=8).hexdigest()
 
     async def run(self, upstream: Upstream, encoder: Encoder | None) -> Answer:
-        """The query's vector tells how ambiguous it is. It is made while the cluster searches."""
-        meaning = asyncio.get_running_loop().run_in_executor(None, self._meaning, encoder)
+        # The query is encoded while the cluster searches.
+        meaning = asyncio.get_running_loop().run_in_executor(None, meaning_of, self._words, encoder)
         try:
-            for _ in range(_TRIES):
-                bare = {"_source": "false", "docvalue_fields": json.dumps([self._packed])}
-                answer = await self._ask(upstream, _OF_HITS, bare)
-                found = json.loads(answer.body)
-                page = (await self._ordered(upstream, found["hits"]["hits"], await meaning))[
-                    self._page.start : self._page.stop
-                ]
-                hits = await self._fetched(upstream, page, found) if page else []
-                if len(hits) == len(page):
-                    break
+            return await self._without_ids(upstream, meaning) or await self._by_ids(upstream, meaning)
         except _ClusterError as error:
             return error.answer
+
+    async def _without_ids(self, upstream: Upstream, meaning: Awaitable[Meaning]) -> Answer | None:
+        """To read a hit's id, the server unpacks its stored fields, which is most of a pool's cost. A
+        fingerprint with a sequence number nearly always does as well. None where it does not."""
+        bare = {"stored_fields": '"_none_"', "seq_no_primary_term": "true"}
+        try:
+            answer, found, pool = await self._pooled(upstream, bare, self._fingerprint)
+        except _ClusterError as error:
+            if error.answer.status in (400, 500):  # some searches, as those with `inner_hits`, need ids
+                return None
+            raise
+        mark, contents = self._vectors(pool)
+        prints = [_value(hit, self._fingerprint) for hit in pool]
+        if not all(prints) or any(content is None for content in contents):
+            return None
+        page = self._places(pool, contents, mark, await meaning)
+        marks = {"_seq_no": [pool[n]["_seq_no"] for n in page], self._fingerprint: [prints[n] for n in page]}
+        among = {"bool": {"filter": [{"terms": {name: values}} for name, values in marks.items()]}}
+        fetched = await self._fetched(upstream, among, found) if page else []
+        # If they are the page's hits and no others, they come in the pool's order.
+        if [hit["_score"] for _, hit in fetched] != [pool[place]["_score"] for place in sorted(page)]:
+            return None
+        texts = {place: text for place, (text, _) in zip(sorted(page), fetched, strict=True)}
+        return answer._replace(body=self._printed(found, [texts[place] for place in page]))
+
+    async def _by_ids(self, upstream: Upstream, meaning: Awaitable[Meaning]) -> Answer:
+        for _ in range(_TRIES):
+            answer, found, pool = await self._pooled(upstream, {"_source": "false"})
+            mark, contents = self._vectors(pool)
+            if blank := {_key(pool[place]): place for place, one in enumerate(contents) if one is None}:
+                search = self._narrowed(_among(pool[place] for place in blank.values())) | {"_source": "true"}
+                for hit in json.loads((await self._ask(upstream, _OF_HITS | _OF_ALL, search)).body)["hits"][
+                    "hits"
+                ]:
+                    if _key(hit) in blank:
+                        contents[blank[_key(hit)]] = prose_of(hit.get("_source", {}), self._served.fields)
+            page = [pool[place] for place in self._places(pool, contents, mark, await meaning)]
+            fetched = await self._fetched(upstream, _among(page), found) if page else []
+            texts = {_key(hit): (text, hit["_score"]) for text, hit in fetched}
+            hits = [_scored(*texts[_key(hit)], hit["_score"]) for hit in page if _key(hit) in texts]
+            if len(hits) == len(page):
+                break
         return answer._replace(body=self._printed(found, hits))
 
-    def _meaning(self, encoder: Encoder | None) -> dict[bytes | None, Vectors]:
-        """The query's vector, under the mark of the model that it goes with."""
-        if (
-            encoder
-            and (words := self._asked.words())
-            and (vector := embed_queries(encoder, [words])[0]).any()
-        ):
-            return {mark_of(encoder.name): vector}
-        return {}
+    async def _pooled(
+        self, upstream: Upstream, bare: dict[str, str], *fields: str
+    ) -> tuple[Answer, Json, list[Json]]:
+        """The first request: its answer, the same parsed, and its hits."""
+        wanted = [*fields, self._packed] if self._page.start < self._pool else fields
+        answer = await self._ask(upstream, _OF_HITS, bare | {"docvalue_fields": json.dumps(wanted)})
+        found = json.loads(answer.body)
+        return answer, found, found["hits"]["hits"]
 
-    async def _ordered(
-        self, upstream: Upstream, hits: list[Json], meaning: dict[bytes | None, Vectors]
-    ) -> list[Json]:
-        """The pool diversified, and any further hits in the cluster's order."""
-        pool, rest = hits[: self._pool], hits[self._pool :]
-        if self._page.start >= len(pool):
-            return hits
-        given: list[Json] = [{"id": place, "score": hit["_score"] or 0.0} for place, hit in enumerate(pool)]
-        packed = {
-            n: held[0] for n, hit in enumerate(pool) if (held := hit.get("fields", {}).get(self._packed))
-        }
+    def _vectors(self, hits: list[Json]) -> tuple[bytes | None, list[Content]]:
+        """The mark of their model, and the vector, if any, of each hit that is to be diversified."""
+        pool = hits[: self._pool] if self._page.start < min(self._pool, len(hits)) else []
+        packed = {place: value for place, hit in enumerate(pool) if (value := _value(hit, self._packed))}
         mark, vectors = unpack(list(packed.values())) or (None, ())
-        for place, vector in zip(packed, vectors, strict=False):
-            given[place]["vector"] = vector
-        if blank := [one["id"] for one in given if "vector" not in one]:
-            words = await self._words(upstream, [pool[place] for place in blank])
-            for place in blank:
-                given[place] |= words.get(_key(pool[place]), {})
-        picked = rerank(
-            self._asked.words(),
-            given,
-            self._diversity,
-            min(self._page.stop, len(pool)),
-            encode=False,
-            fold=False,
-            query_vector=meaning.get(mark),
-            settings=self._served.settings,
-        )
-        return [pool[one["id"]] for one in picked] + rest
+        by_place = dict(zip(packed, vectors, strict=False))
+        return mark, [by_place.get(place) for place in range(len(pool))]
 
-    async def _words(self, upstream: Upstream, hits: list[Json]) -> dict[_Key, Json]:
-        """The title and text of hits that have no vector. Failing the usual names, any strings will do."""
-        answer = await self._ask(upstream, _OF_HITS | _OF_ALL, self._narrowed(hits) | {"_source": "true"})
-        words = {}
-        for hit in json.loads(answer.body)["hits"]["hits"]:
-            source = hit.get("_source", {})
-            title, text = (read(source, name, self._served.fields) for name in ("title", "text"))
-            text = text or " ".join(value for value in source.values() if isinstance(value, str))
-            words[_key(hit)] = {"title": title[:_COMPARED_CHARACTERS], "text": text[:_COMPARED_CHARACTERS]}
-        return words
+    def _places(
+        self, hits: list[Json], contents: list[Content], mark: bytes | None, meaning: Meaning
+    ) -> list[int]:
+        """Of the page's hits. Those past the pool follow in the cluster's order."""
+        scores = [hit["_score"] or 0.0 for hit in hits[: len(contents)]]
+        meaning = meaning if meaning.mark == mark else Meaning()
+        order = picks(self._words, meaning, scores, contents, self._diversity, self._page.stop)
+        return [*order, *range(len(contents), len(hits))][self._page.start : self._page.stop]
 
-    async def _fetched(self, upstream: Upstream, page: list[Json], found: Json) -> list[str]:
-        """The text of each of the page's hits. `found` takes on this request's time and failures."""
-        answer = await self._ask(upstream, _OF_ALL, self._narrowed(page))
-        parts = rawjson.members(answer.body.decode(errors="surrogatepass"))
-        found["took"] += int(parts["took"])
-        found["timed_out"] |= parts["timed_out"] == "true"
-        if (shards := json.loads(parts["_shards"]))["failed"]:
-            found["_shards"] = shards
-        fetched = {}
-        for hit in map(rawjson.members, rawjson.elements(rawjson.members(parts["hits"])["hits"])):
-            fetched[
-                _key({name: json.loads(hit[name]) for name in hit.keys() & {"_index", "_id", "_routing"}})
-            ] = hit
-        # Among fewer hits, a rescoring reaches others.
-        return [
-            rawjson.joined(fetched[_key(hit)] | {"_score": json.dumps(hit["_score"])})
-            for hit in page
-            if _key(hit) in fetched
-        ]
+    async def _fetched(self, upstream: Upstream, among: Json, found: Json) -> list[tuple[str, Json]]:
+        """The second request: each hit, as text and parsed. `found` takes on its time and failures."""
+        answer = await self._ask(upstream, _OF_ALL, self._narrowed(among))
+        text = answer.body.decode(errors="surrogatepass")
+        start = rawjson.find(text, "hits", "hits")
+        before = json.loads(text[:start] + "[]}}")
+        found["took"] += before["took"]
+        found["timed_out"] |= before["timed_out"]
+        if before["_shards"]["failed"]:
+            found["_shards"] = before["_shards"]
+        return list(rawjson.elements(text, start))
 
-    def _narrowed(self, hits: Iterable[Json]) -> dict[str, str]:
-        """The members that keep the search to these hits."""
-        parts, query = self._asked.parts, self._asked.body.get("query")
-        ids = json.dumps({"ids": {"values": [hit["_id"] for hit in hits]}})
-        filters = ",".join([ids, *([parts["post_filter"]] if "post_filter" in parts else [])])
+    def _narrowed(self, among: Json) -> dict[str, str]:
+        """The members that keep the search to the hits that pass this filter."""
+        parts, query, ours = self._asked.parts, self._asked.body.get("query"), json.dumps(among)
+        filters = ",".join([ours, *([parts["post_filter"]] if "post_filter" in parts else [])])
         narrowed = {"post_filter": f'{{"bool":{{"filter":[{filters}]}}}}', "track_total_hits": "false"}
         # Within the query, the filter spares scoring all other matches. But `hybrid` must stay outermost.
         if isinstance(query, dict) and "hybrid" not in query:
-            narrowed["query"] = f'{{"bool":{{"must":{parts["query"]},"filter":{ids}}}}}'
+            narrowed["query"] = f'{{"bool":{{"must":{parts["query"]},"filter":{ours}}}}}'
         return narrowed
 
     async def _ask(self, upstream: Upstream, left_out: frozenset[str], members: dict[str, str]) -> Answer:
@@ -201,3 +198,17 @@ class Search:
 
 def _key(hit: Json) -> _Key:
     return hit["_index"], hit["_id"], hit.get("_routing")
+
+
+def _scored(hit: str, has: float | None, score: float | None) -> str:
+    """With its score in the pool: among fewer hits, a rescoring reaches others."""
+    return hit if has == score else rawjson.with_member(hit, "_score", json.dumps(score))
+
+
+def _among(hits: Iterable[Json]) -> Json:
+    return {"ids": {"values": [hit["_id"] for hit in hits]}}
+
+
+def _value(hit: Json, field: str) -> str | None:
+    value: str | None = hit.get("fields", {}).get(field, [None])[0]
+    return value

@@ -54,6 +54,18 @@ class Target:
                 raise StoreError(f"{index} has a field {self.into!r} of its own; choose another with --into")
         return recipes[0] if recipes else mapping.recipe_for(None, self.settings, self.into, fields)
 
+    def check_fields(self, described: Mapping[str, Json], fields: Mapping[str, str]) -> None:
+        """A mistyped name would replace each document's keyphrases by those of its title alone."""
+        for ours, theirs in fields.items():
+            if (
+                not any(mapping.may_hold(one["mappings"], theirs) for one in described.values())
+                and self.count()
+            ):
+                known = sorted({name for one in described.values() for name in one["mappings"]["properties"]})
+                raise InputError(
+                    f"--field {ours}={theirs}: {self.name} has no such field, only {', '.join(known):.300}"
+                )
+
     def check_rewritable(self, described: Mapping[str, Json]) -> None:
         for index, description in described.items():
             if reasons := list(mapping.harms(description)):
@@ -93,8 +105,9 @@ class Target:
 
     def definition(self, description: Json, recipe: Recipe) -> Json:
         dimension = load_encoder(recipe.settings.model, recipe.settings.device).dimension
-        has_graphs = description["settings"]["index"].get("knn") == "true"
-        return mapping.definition(recipe, self.client.dialect.vector_mapping(dimension, graph=has_graphs))
+        settings = description["settings"]["index"]
+        vector = self.client.dialect.vector_mapping(dimension, graph=settings.get("knn") == "true")
+        return mapping.definition(recipe, vector, derived=mapping.derives_vectors(settings))
 
     def count(self) -> int:
         return int(self.client.request("GET", f"/{self.name}/_count")["count"])

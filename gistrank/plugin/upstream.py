@@ -46,8 +46,10 @@ class Call:
     def asking(self, path: str, query: str, body: bytes = b"") -> "Call":
         """A request of our own, with the caller's credentials, whose answer we can read."""
         headers = without(self.headers, *_OF_THE_BODY, b"accept-encoding")
-        if not any(name == b"content-type" for name, _ in headers):
-            headers.append((b"content-type", b"application/json"))
+        if not self.body:  # Elasticsearch wants its own media type in both headers or in neither
+            accept = dict(headers).get(b"accept", b"")
+            kind = accept if accept.startswith(b"application/vnd.") else b"application/json"
+            headers = [*without(headers, b"content-type"), (b"content-type", kind)]
         return Call("POST" if body else "GET", path, query, headers, body or None)
 
 

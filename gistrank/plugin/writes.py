@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 UNENRICHED_HEADER = b"gistrank-unenriched"
 _NICENESS = 5  # so that searches go first
 _REPEAT_SECONDS = 60  # before the same cause is logged again
+_NO_TIME = "there was no time left for it (GISTRANK_PROXY_ENRICH_SECONDS); send less at once"
+_PIPED = "an ingest pipeline may change its text (GISTRANK_PROXY_BEFORE_PIPELINES)"
 _PARTS = 4  # a process takes this part of a batch at once, so that even a small request is shared out
 
 
@@ -116,15 +118,16 @@ class Writes:
         for item in items:
             by_index.setdefault(item.index, []).append(item)
         for index, own in by_index.items():
+            if time.monotonic() > deadline:
+                _give_up(own, _NO_TIME)
+                continue
             try:
                 destination = await self._destination(call, index)
                 if not self._limits.proxy_before_pipelines:
                     piped = [item for item in own if _meets_a_pipeline(item, destination)]
-                    _give_up(
-                        piped, "an ingest pipeline may change its text (GISTRANK_PROXY_BEFORE_PIPELINES)"
-                    )
+                    _give_up(piped, _PIPED)
                 await self._intake.in_thread(partial(self._spread, destination.recipe, lines, own, deadline))
-            except GistrankError as error:
+            except (GistrankError, ValueError) as error:  # the latter: an answer that is no JSON
                 _give_up(own, str(error))
 
     async def _destination(self, call: Call, index: str) -> _Destination:
@@ -154,7 +157,7 @@ class Writes:
     def _spread(self, recipe: Recipe, lines: list[bytes], items: list[_Item], deadline: float) -> None:
         batches = list(_batches([item for item in items if not item.cause], lines))
         sources = ([lines[item.line] for item in batch] for batch in batches if time.monotonic() < deadline)
-        done, cause = 0, "there was no time left for it (GISTRANK_PROXY_ENRICH_SECONDS); send less at once"
+        done, cause = 0, _NO_TIME
         try:
             for results in self._pool.map(partial(enriched, recipe), sources):
                 for item, result in zip(batches[done], results, strict=True):

@@ -82,6 +82,19 @@ def test_the_manuals_query_finds_by_meaning(cluster, index):
         assert [hit["_id"] for hit in hits] == ["bread", "heat"]
 
 
+@on_one_server
+def test_an_index_with_graphs_keeps_its_digits_and_outlives_a_scroll(cluster, index):
+    cluster.create(index, JAGUARS, knn=True)
+    cluster.http.put(f"/{index}/_doc/a", content=f'{{"text": "{HEAT}", "price": 1.10}}', headers=JSON)
+    cluster.enrich(index)
+    cluster.call("POST", f"/{index}/_forcemerge", max_num_segments=1)
+    cluster.call("POST", f"/{index}/_refresh")
+    scroll = cluster.call("POST", f"/{index}/_search", {"size": 100, "sort": ["_doc"]}, scroll="1m")
+    cluster.call("DELETE", "/_search/scroll", {"scroll_id": scroll["_scroll_id"]})
+    assert '"price": 1.10,' in cluster.http.get(f"/{index}/_source/a").text
+    assert len(cluster.sources(index)) == len(JAGUARS) + 1
+
+
 @pytest.mark.parametrize(
     ("mappings", "settings", "reason"),
     [
@@ -140,6 +153,8 @@ def test_fields_and_settings_that_are_not_given_follow_the_mapping(cluster, inde
     assert cluster.enrich(index, into="ai").unchanged == 1
     assert cluster.enrich(index, into="ai", keyphrase_count=1).indexed == 1
     assert len(cluster.sources(index)["a"]["ai"]["keyphrases"]) == 1
+    with pytest.raises(InputError, match="no such field, only ai, story, text"):
+        cluster.enrich(index, {"text": "story.parts.wrods"}, into="ai")
     with pytest.raises(MismatchError, match="all-MiniLM-L6-v2"):
         cluster.enrich(index, into="ai", model="intfloat/e5-small-v2")
 

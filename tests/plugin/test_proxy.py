@@ -11,7 +11,7 @@ import elasticsearch.helpers
 import opensearchpy.helpers
 import pytest
 
-from scripts.servers import free_port
+from scripts.servers import OpenSearch, free_port
 from tests.plugin.conftest import NDJSON, Cluster, on_one_server, proxy_before
 from tests.plugin.test_enriching import BREAD, HEAT, JSON
 from tests.web.serving import refused
@@ -139,6 +139,12 @@ def test_the_servers_own_python_client_works_unchanged(cluster, proxy, index):
         assert sum("gistrank" in hit["_source"] for hit in hits) == 31
         search = {"query": {"match": {"text": "ferry"}}, "ext": {"gistrank": {"diversity": 0.5}}}
         assert len(client.search(index=index, body=search)["hits"]["hits"]) == 10
+        bodiless = (
+            {"accept": "application/vnd.elasticsearch+json; compatible-with=8"}
+            if library is elasticsearch
+            else {}
+        )
+        assert proxy.http.get(f"/{index}/_search?q=ferry&diversity=0.5", headers=bodiless).status_code == 200
         with pytest.raises(library.NotFoundError):
             client.get(index=index, id="none")
 
@@ -191,6 +197,28 @@ def test_the_limits_hold_and_lose_no_document(cluster, index, tmp_path):
         with socket.create_connection(("127.0.0.1", proxy.http.base_url.port)) as stalled:
             stalled.sendall(b"POST /_bulk HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
             assert stalled.recv(100).startswith(b"HTTP/1.1 408")
+
+
+@on_one_server
+def test_documents_for_which_no_time_is_left_go_on_unenriched(cluster, index, tmp_path):
+    cluster.create(index)
+    cluster.enrich(index)
+    with proxy_before(cluster, tmp_path / "log", "--index", index, proxy_enrich_seconds=0.2) as proxy:
+        answer = proxy.bulk(index, {str(n): {"text": f"Ferry {n} sails at dawn."} for n in range(300)})
+    enriched = ["gistrank" in source for source in cluster.sources(index).values()]
+    assert len(enriched) == 300 and 0 < enriched.count(False) == int(answer.headers["gistrank-unenriched"])
+
+
+def test_a_request_that_our_field_makes_too_large_is_sent_as_it_came(ca_file, tmp_path):
+    with OpenSearch(knn=False, heap="256m", settings={"http.max_content_length": "20kb"}) as server:
+        small = Cluster(server.url, ca_file)
+        small.create("small", {str(n): {"text": f"Ferry {n} sails at dawn."} for n in range(12)})
+        assert small.enrich("small").indexed == 12  # in halves, and with no k-NN plugin
+        with proxy_before(small, tmp_path / "log", "--index", "small") as proxy:
+            answer = proxy.bulk("small", {f"new-{n}": {"text": HEAT} for n in range(12)})
+            assert answer.headers["gistrank-unenriched"] == "12"
+            assert len(proxy.call("GET", "/small/_search", q="ferry", diversity=0.5)["hits"]["hits"]) == 10
+        assert len(small.sources("small")) == 24
 
 
 @on_one_server

@@ -21,7 +21,9 @@ def test_an_object_is_taken_apart_and_put_together_with_no_change_of_meaning(val
     assert json.loads(rawjson.with_member(text, "ours", "1")) == others | {"ours": 1}
     assert json.loads(rawjson.with_member(text, "ours", None)) == others
     listed = json.dumps(list(value.values()), indent=indent)
-    assert [json.loads(element) for element in rawjson.elements(listed)] == list(value.values())
+    assert [json.loads(element) for element, _ in rawjson.elements(listed)] == list(value.values())
+    nested = json.dumps(value | {"ours": value | {"ours": [1, 2]}}, indent=indent)
+    assert [held for _, held in rawjson.elements(nested, rawjson.find(nested, "ours", "ours"))] == [1, 2]
 
 
 def test_numbers_keep_their_digits():

@@ -36,6 +36,7 @@ def test_all_but_the_order_is_the_clusters_own(cluster, proxy, jaguars):
         "docvalue_fields": ["n"],
         "suggest": {"meant": {"text": "jagwar", "term": {"field": "text"}}},
         "seq_no_primary_term": True,
+        "rescore": {"window_size": 100, "query": {"rescore_query": {"match": {"text": "engine"}}}},
         "size": 20,
     }
     options = {"typed_keys": "true", "version": "true", "rest_total_hits_as_int": "true"}
@@ -71,6 +72,21 @@ def test_two_indexes_may_share_ids(cluster, proxy, jaguars, index):
     hits = proxy.call("POST", f"/{jaguars},{index}/_search", MATCH | ASKED, size=30)["hits"]["hits"]
     assert len({(hit["_index"], hit["_id"]) for hit in hits}) == 30
     assert all(("gistrank" in hit["_source"]) == (hit["_index"] == jaguars) for hit in hits)
+
+
+def test_copies_on_several_shards_and_nested_hits_are_told_apart(cluster, proxy, index):
+    """Copies share a fingerprint, and on different shards also a sequence number."""
+    copies = {
+        f"{id_}-{n}": JAGUARS[id_] | {"parts": {"n": n}} for id_ in ("car-0", "cat-0") for n in range(6)
+    }
+    cluster.create(index, copies, {"properties": {"parts": {"type": "nested"}}}, number_of_shards=3)
+    cluster.enrich(index)
+    nested = {"nested": {"path": "parts", "query": {"exists": {"field": "parts.n"}}, "inner_hits": {}}}
+    for query in (MATCH["query"], {"bool": {"must": MATCH["query"], "filter": nested}}):
+        search = {"query": query, "size": 2} | ASKED
+        pages = [proxy.call("POST", f"/{index}/_search", search | {"from": at}) for at in range(0, 12, 2)]
+        assert sorted(id_ for page in pages for id_ in ids(page)) == sorted(copies)
+    assert all(hit["inner_hits"]["parts"]["hits"]["hits"] for hit in pages[0]["hits"]["hits"])
 
 
 def test_a_search_by_vector_is_diversified_too(cluster, proxy, index):

@@ -10,7 +10,8 @@ from gistrank.settings import Settings
 from gistrank.stores.opensearch.client import WRITE_SECONDS, Client
 
 _OPTIONAL = ("version", "published", "tags", "url", "lang")
-_PAGE = 100
+# From ten hits on, a scroll over derived vectors leaves an index of OpenSearch 3.5.0 unreadable.
+_PAGE = 9
 _KEEP_OPEN = "2h"  # between two pages, each of which the reader enriches
 
 
