@@ -100,6 +100,8 @@ def _title(ranking: Ranking, shares: Scores) -> Scores:
 
 
 def _is_loosely_in(word: str, title: str, last: bool) -> bool:
+    if word[:2] not in (title := title.lower()) and word[-2:] not in title:  # one slip spares one end
+        return False
     from rapidfuzz.distance import OSA
 
     return any(

@@ -71,8 +71,11 @@ class Copies:
         identical: dict[str, int] = {}
         holders: dict[str, list[int]] = {}
         for row in rows:
-            key, *bands = self._prints.get(row, [""])
-            first = identical.get(key) if key else None
+            if row not in self._prints:
+                groups[row] = [row]
+                continue
+            key, *bands = self._prints[row]
+            first = identical.get(key)
             if first is None:
                 first = next(self._originals(row, bands, holders), row)
             for band in bands if first == row else ():

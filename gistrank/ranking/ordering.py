@@ -52,8 +52,10 @@ def folded(ranking: Ranking) -> Ranking:
     groups = Copies([d.tokens for d in documents], [d.prints for d in documents]).groups(
         range(len(documents))
     )
-    copies = {first: rest for first, *rest in (sorted(group, key=places.__getitem__) for group in groups)}
-    return replace(ranking, order=[row for row in ranking.order if row in copies], copies=copies)
+    ranked = (sorted(group, key=places.__getitem__) for group in groups if len(group) > 1)
+    copies = {first: rest for first, *rest in ranked}
+    gone = {row for rest in copies.values() for row in rest}
+    return replace(ranking, order=[row for row in ranking.order if row not in gone], copies=copies)
 
 
 def covering(

@@ -166,6 +166,7 @@ class Retrieval:
             found = [
                 ranking.columns[name].frequencies(phrase)
                 for name in (terms.weights if terms else ())
+                if name in ORDERED or any(self._plan.statistics[name].frequencies.values())
                 for phrase in phrases
                 if len(phrase) == 1 or name in ORDERED
             ]
