@@ -52,6 +52,7 @@ def built(path, documents):
     index = Index(path)
     if not index.exists() or index.count() < len(documents):
         index.ingest(documents)
+    index.vocabulary.learn_if_due()  # a kept index may hold a model of another version
     return index
 
 

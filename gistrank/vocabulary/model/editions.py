@@ -18,7 +18,7 @@ from gistrank.vocabulary.report import Learned
 if TYPE_CHECKING:
     from gistrank.vocabulary.model.house import House
 
-MODEL_VERSION = 4  # raise it with any change to the arrays or their meaning, so that indexes learn again
+MODEL_VERSION = 5  # raise it with any change to the arrays or their meaning, so that indexes learn again
 
 
 class Basis(NamedTuple):
@@ -68,7 +68,9 @@ class Edition:
             name: a.astype(np.float32 if a.dtype.kind == "f" else np.int32) for name, a in arrays.items()
         }
         aliases = {Name(*name): place for name, place in self._header["aliases"]}
-        subjects = Subjects(self.names("names"), aliases, arrays["centre"], arrays["directions"])
+        subjects = Subjects(
+            self.names("names"), aliases, arrays["centre"], arrays["meanings"], arrays["namers"]
+        )
         house = _house(self._header, arrays) if "dual" in arrays else None
         return TagModel(subjects, house, arrays["fitness"], self.names("retired"))
 
@@ -88,7 +90,7 @@ def pack(model: TagModel, basis: Basis, learned: Learned) -> bytes:
         "retired": model.retired,
     }
     arrays: dict[str, Any] = {"centre": subjects.centre, "fitness": model.fitness}
-    large = {"directions": subjects.directions}
+    large = {"meanings": subjects.meanings, "namers": subjects.namers}
     if house := model.house:
         reader, examples = house.reader, house.examples
         header |= {"terms": reader.terms.terms, "f1": house.f1}

@@ -33,6 +33,7 @@ class Evidence(NamedTuple):
     counts: Vectors
     density: Vectors
     title: Vectors
+    near: Vectors  # the cosine to the name
     about: Vectors
     found: NDArray[np.object_]  # for each document, the keys of the names and aliases that it holds
 
@@ -42,7 +43,8 @@ class Subjects:
     names: Sequence[Name]
     aliases: Mapping[Name, int]  # other names, each with the place of its subject
     centre: Vectors
-    directions: Vectors
+    meanings: Vectors  # the names' vectors, less the centre
+    namers: Vectors  # the mean of the documents that name each
 
     @classmethod
     def learn(
@@ -55,21 +57,19 @@ class Subjects:
         turned: range,
     ) -> "Subjects":
         """Editors' tags turn only the subjects in `turned`. For the others they are what is forecast."""
-        named = cls(names, aliases, centre, NAME * unit(name_vectors - centre))
+        named = cls(names, aliases, centre, unit(name_vectors - centre), np.zeros_like(name_vectors))
         sums = np.zeros_like(name_vectors)
         places = {names[place].key: place for place in turned}
         for batch in batches(sample):
             found = named.evidence(batch)
-            vectors = named.centred(batch)
-            near = np.maximum(vectors @ named.directions.T / NAME - NEAR, 0)
-            weights = found.density + found.title + NEARNESS * near
+            weights = found.density + found.title + NEARNESS * np.maximum(found.near - NEAR, 0)
             for row, article in enumerate(batch):
                 for name, assigned in (dict.fromkeys(article.tags, True) | dict(article.settled)).items():
                     if name.key in places:
                         weights[row, places[name.key]] = EXAMPLE if assigned else -EXAMPLE
-            sums += weights.T @ vectors
+            sums += weights.T @ named.centred(batch)
         sums /= np.linalg.norm(sums, axis=1, keepdims=True) + DOUBT
-        return replace(named, directions=named.directions + NAMERS * sums)
+        return replace(named, namers=sums)
 
     def centred(self, articles: Sequence[Article]) -> Vectors:
         return centred(articles, self.centre)
@@ -89,8 +89,10 @@ class Subjects:
                         title[row, self._places[key]] = 1
             density[row] = 500 / (len(words.keys) + 200)
         density = np.log1p(density * counts)
-        about = BIAS + DENSITY * density + TITLE * title + self.centred(articles) @ self.directions.T
-        return Evidence(counts, density, title, about, keys)
+        vectors = self.centred(articles)
+        near = vectors @ self.meanings.T
+        about = BIAS + DENSITY * density + TITLE * title + NAME * near + NAMERS * vectors @ self.namers.T
+        return Evidence(counts, density, title, near, about, keys)
 
     @cached_property
     def _places(self) -> dict[str, int]:

@@ -21,7 +21,10 @@ MAX_DISCOVERED = 6
 BY_NAME = 0.1  # the confidence that a house tag with no examples needs
 COVERING = 15  # of so many house tags one fits most documents, so the likeliest needs half the confidence
 FITNESS = 0.8  # its weight beside how much the document is about the tag
-LEAST_SCORE = -2.0
+NEAR, KEYPHRASE = 0.15, 0.1  # the cosine to its name that shows a subject, and what a keyphrase adds to it
+SHORT_LIST = 4
+UNTESTED = 0.8  # the highest confidence of a tag that no editor's example has tested
+LEAST_SCORE = -2.6
 
 
 class Suggested(NamedTuple):
@@ -60,8 +63,8 @@ class TagModel:
 
     def _learned(self, articles: Sequence[Article], evidence: Evidence) -> Iterator[list[Tagging]]:
         names = self.house_tags
-        confidences = probability(evidence.about[:, : len(names)])
-        least = np.full(len(names), BY_NAME)
+        confidences = UNTESTED * probability(evidence.about[:, : len(names)])
+        least = np.full(len(names), UNTESTED * BY_NAME)
         if self.house and articles:
             taught = self.house.confidences(articles, self.subjects, evidence)
             confidences[:, : taught.shape[1]], least[: taught.shape[1]] = taught, self.house.threshold
@@ -78,11 +81,15 @@ class TagModel:
         names = self.subjects.names[first:]
         counts, title, about = evidence.counts[first:], evidence.title[first:], evidence.about[first:]
         scores = about + FITNESS * self.fitness
-        confidences = probability(about) * probability(self.fitness)
+        confidences = UNTESTED * probability(about) * probability(self.fitness)
         keyphrases = {name.key for name in article.keyphrases}
         passing = np.flatnonzero((counts > 0) & (scores >= LEAST_SCORE)).tolist()
         salient = [at for at in passing if counts[at] > 1 or title[at] or names[at].key in keyphrases]
-        best = sorted(salient, key=lambda at: -scores[at])[:MAX_DISCOVERED]
+        salient.sort(key=lambda at: -scores[at])
+        # A reference page repeats many words that it is not about, so those only make up a short list.
+        near = {at: evidence.near[first + at] + KEYPHRASE * (names[at].key in keyphrases) for at in salient}
+        sure = [at for at in salient if title[at] or near[at] >= NEAR][:MAX_DISCOVERED]
+        best = sure + [at for at in salient if at not in sure][: max(SHORT_LIST - len(sure), 0)]
         # A document that has only the acronym keeps it: the expansion may come from one that is not public.
         worded = (
             names[at] if names[at].key in evidence.found else self._acronym(at, evidence) for at in best
