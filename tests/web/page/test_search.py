@@ -84,9 +84,9 @@ def test_the_parts_of_each_score_add_up(page, site):
     page.goto(f"{site.url}/?q={query}")
     expect(page.locator(".hit")).to_have_count(len(hits))
     for hit, why in zip(hits, page.locator(".why").all(), strict=True):
-        *parts, total = map(Decimal, why.locator("td:last-child").all_text_contents())
+        *parts, total = map(Decimal, why.locator(".parts td:last-child").all_text_contents())
         assert sum(parts) == total and float(total) == pytest.approx(hit["score"], abs=0.0006)
-        assert all(" " in name for name in why.locator("td:first-child").all_text_contents()[:-1])
+        assert all(" " in name for name in why.locator(".parts td:first-child").all_text_contents()[:-1])
     page.get_by_text("Why here?").first.click()
     expect(page.get_by_text("It is like the best hits").first).to_be_visible()
 

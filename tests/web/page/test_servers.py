@@ -41,11 +41,11 @@ def test_facets_and_paging_on_opensearch_and_an_edit_reaches_another_process(pag
         expect(page.locator(".facets")).to_contain_text("After dark")
 
 
-def test_the_queue_opens_in_an_outage_of_opensearch_and_search_recovers(page, own_opensearch, redis_url):
+def test_the_queue_opens_in_an_outage_of_opensearch_and_search_recovers(page, own_opensearch, own_redis):
     store = f"{own_opensearch.url}/portal"
     with Index(store) as index:
         index.ingest(NOTES)
-    with Served(store, "--queue", "--broker", redis_url) as served:
+    with Served(store, "--queue", "--broker", own_redis.url) as served:
         own_opensearch.kill()
         served.client.post("/documents", json={"text": "It waits."}).raise_for_status()
         page.goto(f"{served.url}/?view=queue")
