@@ -19,8 +19,9 @@ lint: .venv/.dev
 up down: .venv/.servers
 	$(BIN)/python -m scripts.servers $@
 
-bench: .venv/.bench
-	$(BIN)/python -m benchmarks $(or $(DATA),$(error name the folder of data sets: make bench DATA=FOLDER)) $(ARGS)
+bench: .venv/.bench .venv/.annif
+	$(BIN)/python -m benchmarks $(or $(DATA),$(error name the folder of data sets: make bench DATA=FOLDER)) \
+		--annif .venv/annif/bin/python $(ARGS)
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
@@ -40,4 +41,10 @@ bench: .venv/.bench
 .venv/.bench: .venv/.dev
 	$(INSTALL) --upgrade "pip>=25.1"
 	$(INSTALL) --group bench
+	@touch $@
+
+# Annif pins other versions of our libraries, so it gets an environment of its own.
+.venv/.annif: | .venv/pyvenv.cfg
+	$(PYTHON) -m venv .venv/annif
+	.venv/annif/bin/python -m pip install --quiet "annif[omikuji]==1.5.0"
 	@touch $@
