@@ -1,6 +1,5 @@
 """Writing, reading and deleting documents."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Annotated, Any
@@ -30,7 +29,7 @@ _MANY = {
         "schema": {"anyOf": [_ONE, {"type": "array", "items": {}}]},
         "example": _ONE["examples"][0],
     },
-    "application/x-ndjson": {"schema": {"type": "string"}, "example": json.dumps(_ONE["examples"][0])},
+    "application/x-ndjson": {"schema": {"type": "string"}},
 }
 
 

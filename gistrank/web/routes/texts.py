@@ -21,6 +21,11 @@ from gistrank.web.service import TheService
 router = APIRouter(tags=["Texts"])
 
 _BATCH = 16  # documents that one process enriches at a time
+# What is no document gets an `error` in its place, so the schema refuses nothing.
+_ANY_JSON = {
+    "required": True,
+    "content": {"application/json": {"schema": {}, "example": Document.model_json_schema()["examples"][0]}},
+}
 _TEXT: Json = {"text": "Heat pumps save money. A heat pump is quiet.", "top": 5}
 _HITS: Json = {
     "query": "jaguar",
@@ -62,7 +67,7 @@ class Hits(BaseModel):
 
     query: str
     hits: list[Json | str] = Field(
-        description="Each a text, or an object with a `text`, and optionally `id`, `title`, `score` and `vector`."
+        description="Each a text, or an object with `text`, and optionally `id`, `title`, `score`, `vector`."
     )
     diversity: float | None = Field(None, ge=0, le=1)
     top: int = Field(10, ge=0, le=1_000_000)
@@ -103,7 +108,7 @@ async def keyphrases(request: Request, service: TheService) -> Reply:
     return await service.texts.run(request, work)
 
 
-@router.post("/enrich", response_model=Enriched, openapi_extra=json_body(Document))
+@router.post("/enrich", response_model=Enriched, openapi_extra={"requestBody": _ANY_JSON})
 async def enrich(request: Request, service: TheService) -> Reply:
     """Keyphrases, key sentences and the vector of one document, an array or JSON Lines, in their order."""
 
@@ -121,7 +126,7 @@ async def enrich(request: Request, service: TheService) -> Reply:
 
 @router.get("/vector", response_model=Vector)
 def query_vector(
-    q: Annotated[str, Query(max_length=10_000, examples=["home heating"])], service: TheService
+    q: Annotated[str, Query(max_length=4000, examples=["home heating"])], service: TheService
 ) -> Reply:
     """A query's vector, to search the vectors of `/enrich` with."""
     return Reply({"vector": vector_under(service.index.settings_in_force(), q).tolist()})
