@@ -81,7 +81,8 @@ def _sorting(sort: Sort) -> Json:
 def vector_search(vector: Vectors, filters: Filters, limit: int, floor: float, dialect: Dialect) -> Json:
     size = min(limit, MAX_DEPTH)
     # Beside the clause, a filter would only thin out the k found.
-    among = {"bool": {"filter": clauses}} if (clauses := _filter_clauses(filters)) else None
+    # By `LIVE`, OpenSearch 2 tells that a range or an exclusion concerns documents, and not their passages.
+    among = {"bool": {"filter": [LIVE, *clauses]}} if (clauses := _filter_clauses(filters)) else None
     knn = dialect.knn_query("passages.vector", whole_numbers(vector), max(size, _MIN_NEIGHBOURS), among)
     nested = {"path": "passages", "score_mode": "max", "query": knn}
     return _BARE | {
