@@ -48,6 +48,11 @@ def run_worker(queue: Queue, work: Work | None = None) -> None:
         sweeper.start()
         log.info("working for %s with concurrency %d", queue.index.store.location, processes)
 
+    def living() -> list[int]:
+        with suppress(AttributeError):  # Celery drops its pool once the processes have ended
+            return list(worker.pool.info["processes"])
+        return []
+
     app = celery_app(queue.ledger)
     app.task(name=TASK, shared=False)(wake)
     billiard.set_start_method("fork", force=True)
@@ -63,7 +68,7 @@ def run_worker(queue: Queue, work: Work | None = None) -> None:
         without_heartbeat=True,
     )
     record = {"id": name, "host": host, "pid": os.getpid(), "processes": processes}
-    sweeper = Sweeper(queue.ledger, record, queue.settings, lambda: worker.pool.info["processes"], stopping)
+    sweeper = Sweeper(queue.ledger, record, queue.settings, living, stopping)
     signals.worker_shutting_down.connect(stop_taking, weak=False)
     signals.worker_ready.connect(start_sweeping, weak=False)
     try:

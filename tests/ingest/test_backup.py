@@ -3,15 +3,17 @@
 import threading
 from itertools import count
 
+import httpx
 import pytest
 
-from benchmarks.faults import until
+from benchmarks.faults import Worker, until
 from gistrank import Index
 from gistrank.errors import InputError, NotFoundError, StoreError
 from gistrank.ingest import backup
 from gistrank.ingest.pipeline import Enricher
 from gistrank.readers.paths import read
 from gistrank.records import Write
+from gistrank.workers.queue import Queue
 
 SAMPLE = backup.__file__.replace("ingest/backup.py", "sample/articles.jsonl")
 
@@ -99,3 +101,19 @@ def test_a_restore_that_is_cut_off_leaves_no_index_and_can_be_run_again(
             index.ingest([{"text": "Voles."}])
         assert index.restore(tmp_path / "b.backup") == 1
         assert len(index.vocabulary.history()) == 1
+
+
+def test_queued_writes_reach_an_index_that_is_restored_to_its_address(location, own_redis, tmp_path):
+    with Index(location, broker=own_redis.url) as index, Queue(index) as queue:
+        index.ingest([{"id": "early", "text": "Owls hunt."}])
+        index.backup(tmp_path / "nightly")
+        queue.ingest([{"id": "late", "text": "Voles hide."}])
+    if "://" in location:
+        httpx.delete(f"{location}.gistrank-*", timeout=60).raise_for_status()
+    for file in tmp_path.glob("portal.db*"):
+        file.unlink()
+    with Index(location, broker=own_redis.url) as index, Queue(index) as queue:
+        assert index.restore(tmp_path / "nightly") == 1
+        with Worker(location, own_redis.url, "--concurrency", "1"):
+            until(lambda: not queue.status().backlog)
+        assert sorted(document["id"] for document in index.export()) == ["early", "late"]
