@@ -24,7 +24,7 @@ def test_every_route_but_health_needs_its_key(locked):
         assert {locked.client.request(method, path, headers=headers).status_code for headers in wrong} == {
             200 if path == "/healthz" else 401
         }, path
-        reads = method == "GET" or path in ("/keyphrases", "/rerank")
+        reads = method == "GET" or path in ("/keyphrases", "/rerank", "/enrich", "/classify")
         assert (locked.client.request(method, path, headers=READER).status_code == 403) != reads, path
         assert locked.client.request(method, path, headers=WRITER).status_code not in (401, 403), path
 
