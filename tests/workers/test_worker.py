@@ -130,6 +130,7 @@ def test_a_worker_outlasts_redis_and_never_shows_its_password(
     own_redis.start()
     protect()
     assert ingest(queue, documents(1, 1)).indexed == 1
+    until(lambda: "Redis answers again" in worker.log)  # or it would take both outages for one
     own_redis.kill()
     until(lambda: worker.log.count("waiting: ") > 1)
     assert worker.stop() == 0
