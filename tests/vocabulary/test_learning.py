@@ -55,6 +55,9 @@ def test_an_ingest_alone_teaches_house_tags_and_discovers_others(portal):
     )
     assert [tag.confidence for tag in suggested] == sorted((t.confidence for t in suggested), reverse=True)
     assert "Heat pumps" in [tag.label for tag in portal.classify(DRAFT | {"tags": ["Homes"]})]
+    assert {tag.origin for tag in portal.classify({"text": "Knead the sourdough, then bake the loaf."})} == {
+        "discovered"
+    }
     assert portal.count() == 60
 
     portal.ingest([DRAFT | {"id": "late"}])

@@ -18,7 +18,7 @@ from gistrank.vocabulary.report import Learned
 if TYPE_CHECKING:
     from gistrank.vocabulary.model.house import House
 
-MODEL_VERSION = 5  # raise it with any change to the arrays or their meaning, so that indexes learn again
+MODEL_VERSION = 6  # raise it with any change to the arrays or their meaning, so that indexes learn again
 
 
 class Basis(NamedTuple):
@@ -93,7 +93,7 @@ def pack(model: TagModel, basis: Basis, learned: Learned) -> bytes:
     large = {"meanings": subjects.meanings, "namers": subjects.namers}
     if house := model.house:
         reader, examples = house.reader, house.examples
-        header |= {"terms": reader.terms.terms, "f1": house.f1}
+        header |= {"terms": reader.terms.terms, "f1": house.f1, "familiar": house.familiar}
         arrays |= {"idf": reader.terms.idf, "named": examples.named, "weights": house.weights}
         large |= {"name_vectors": reader.name_vectors, "vectors": examples.vectors, "dual": examples.dual}
         for name, rows in (
@@ -124,4 +124,4 @@ def _house(header: Json, arrays: dict[str, Any]) -> "House":
     reader = Reader(terms, sparse("name_rows", width), arrays["name_vectors"])
     labels = sparse("labels", dual.shape[1])
     examples = Examples(sparse("rows", width), arrays["vectors"], labels, dual, arrays["named"])
-    return House(reader, examples, arrays["weights"], header["f1"])
+    return House(reader, examples, arrays["weights"], header["f1"], header["familiar"])

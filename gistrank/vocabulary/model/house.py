@@ -94,9 +94,9 @@ class Examples:
         alike += (MEANING * reading.vectors) @ self.vectors.T
         return alike
 
-    def signals(self, reading: Reading) -> Vectors:
+    def signals(self, reading: Reading, alike: Vectors) -> Vectors:
         """By document, tag and name in `PRIOR`."""
-        alike, counts = self.likeness(reading), self.counts
+        counts = self.counts
         ridge = kernel(alike) @ self.dual
         nearest = np.argpartition(alike, -min(NEIGHBOURS, alike.shape[1]))[:, -NEIGHBOURS:]
         votes = np.maximum(np.take_along_axis(alike, nearest, axis=1), 0) ** 2
@@ -140,6 +140,7 @@ class House:
     examples: Examples
     weights: Vectors
     f1: float  # of its forecasts
+    familiar: float  # a document with no example so near, by the kernel, gets only tags that it names
 
     @property
     def threshold(self) -> float:
@@ -151,5 +152,8 @@ class House:
         return 1 - (1 - self.f1) / 3
 
     def confidences(self, articles: Sequence[Article], subjects: Subjects, evidence: Evidence) -> Vectors:
-        signals = self.examples.signals(self.reader.read(articles, subjects, evidence))
-        return np.asarray(self._ceiling * expit(signals @ self.weights))
+        reading = self.reader.read(articles, subjects, evidence)
+        alike = self.examples.likeness(reading)
+        known = kernel(alike.max(axis=1, keepdims=True)) >= self.familiar
+        chances = expit(self.examples.signals(reading, alike) @ self.weights)
+        return np.asarray(self._ceiling * chances * (known | (reading.named > 0)))

@@ -25,6 +25,7 @@ RIDGE = 0.7
 CUTS = (0.25, 0.5, 0.75)  # shares of the examples; the forecasts after the last are reported
 FORECASTS = 1000  # at most, for each cut
 SHORTLIST = 40  # of a forecast's tags, the likeliest; the others teach nothing
+FAMILIAR = 0.63  # of how near the loneliest tenth of the examples are to another
 PRIOR_STRENGTH = 100.0  # in units of each signal's spread
 _PRIOR = np.array(list(PRIOR.values()), np.float32)
 
@@ -60,6 +61,8 @@ def teach(
     )
     reading = Reading(vstack(rows, "csr"), *map(np.concatenate, others))
     matrix = _kernel_matrix(reading)
+    nearest = np.partition(matrix[_spread(0, whole)], -2)[:, -2]  # the nearest of all is itself
+    familiar = FAMILIAR * float(np.quantile(nearest, 0.1))
 
     def learned(span: slice, targets: Vectors = labels, *, last: bool = False) -> Examples:
         """The `last` to use the matrix overwrites it, and so spares a copy."""
@@ -88,7 +91,7 @@ def teach(
         for row in range(whole, len(articles)):
             settled = [places[name.key] for name in articles[row].settled if name.key in places]
             targets[row, settled] = labels[row, settled]
-    return House(reader, learned(slice(None), targets, last=True), weights, f1), len(tested), scores
+    return House(reader, learned(slice(None), targets, last=True), weights, f1, familiar), len(tested), scores
 
 
 def _kernel_matrix(reading: Reading) -> Vectors:
@@ -113,7 +116,8 @@ def _joined(parts: Sequence[Sequence[Any]]) -> Forecasts:
 def _forecast(known: Examples, reading: Reading, labels: Vectors, span: list[int]) -> Forecasts:
     parts: list[tuple[Any, ...]] = []
     for rows in batches(span):
-        signals = known.signals(reading.part(rows))
+        part = reading.part(rows)
+        signals = known.signals(part, known.likeness(part))
         scores = np.where(known.counts > 0, signals @ _PRIOR, -np.inf)
         row, tag = np.nonzero((np.argsort(np.argsort(-scores)) < SHORTLIST) & (known.counts > 0))
         documents = np.array(rows)[row]
