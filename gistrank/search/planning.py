@@ -97,7 +97,9 @@ class Planner:
         word of the query, the floor is higher."""
         chance, floor = self.generation.record.chance_similarity, self.settings.min_similarity
         if "min_similarity" not in self.settings.given():
-            floor = chance + (1 - chance) * floor
+            # Squared, as such a model also leaves most of the range unused: E5's chance is 0.72, and it gives
+            # short related texts 0.75 to 0.8.
+            floor = chance + (1 - chance) ** 2 * floor
         if not query.text or any(
             documents_with(term, statistics) for phrase in query.phrases for term in phrase
         ):

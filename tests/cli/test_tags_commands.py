@@ -1,6 +1,6 @@
 import json
 
-PUMPS = {"id": 7, "title": "Heat pumps", "text": "A heat pump saves [b]money. Gas boilers burn natural gas."}
+PUMPS = {"id": 7, "title": "Heat pumps", "text": "A heat pump saves money [b]. Gas boilers burn natural gas."}
 LINES = json.dumps(PUMPS) + '\n{"broken\n' + json.dumps({"id": "empty", "text": ""})
 
 
@@ -25,7 +25,7 @@ def test_a_wrong_method_is_refused(cli):
 
 def test_summarize(cli):
     [record] = cli("summarize", "-", "--top", 1, "--json", stdin=json.dumps(PUMPS)).records
-    assert record == {"id": "7", "sentences": ["A heat pump saves [b]money."]}
+    assert record == {"id": "7", "sentences": ["A heat pump saves money [b]."]}
 
 
 def test_evaluate_scores_methods_beside_the_baseline(cli, tmp_path):
