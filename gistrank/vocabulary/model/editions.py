@@ -18,7 +18,7 @@ from gistrank.vocabulary.report import Learned
 if TYPE_CHECKING:
     from gistrank.vocabulary.model.house import House
 
-MODEL_VERSION = 6  # raise it with any change to the arrays or their meaning, so that indexes learn again
+MODEL_VERSION = 7  # raise it with any change to the arrays or their meaning, so that indexes learn again
 
 
 class Basis(NamedTuple):

@@ -26,6 +26,7 @@ CUTS = (0.25, 0.5, 0.75)  # shares of the examples; the forecasts after the last
 FORECASTS = 1000  # at most, for each cut
 SHORTLIST = 40  # of a forecast's tags, the likeliest; the others teach nothing
 FAMILIAR = 0.63  # of how near the loneliest tenth of the examples are to another
+ALWAYS_FAMILIAR = 0.13  # where most examples have a near-copy, that share would shut out much of the portal
 PRIOR_STRENGTH = 100.0  # in units of each signal's spread
 _PRIOR = np.array(list(PRIOR.values()), np.float32)
 
@@ -62,7 +63,7 @@ def teach(
     reading = Reading(vstack(rows, "csr"), *map(np.concatenate, others))
     matrix = _kernel_matrix(reading)
     nearest = np.partition(matrix[_spread(0, whole)], -2)[:, -2]  # the nearest of all is itself
-    familiar = FAMILIAR * float(np.quantile(nearest, 0.1))
+    familiar = min(FAMILIAR * float(np.quantile(nearest, 0.1)), ALWAYS_FAMILIAR)
 
     def learned(span: slice, targets: Vectors = labels, *, last: bool = False) -> Examples:
         """The `last` to use the matrix overwrites it, and so spares a copy."""

@@ -14,6 +14,7 @@ from gistrank.vocabulary.model.mentions import Finder, Words
 
 MAX_CANDIDATES = 30_000
 FAMILY = 3  # a part of so many keyphrases is a candidate too: "agile" in agile teams, agile methods, ...
+KIN = 20  # being a part of so many counts as being a keyphrase once: "mobile" is seldom one alone
 MAX_CONTEXTS = 100  # of a phrase; enough to tell a stock paragraph
 STUDIED = 100  # of a phrase's documents, which come in a random order
 MAX_PLACES = 20  # of a phrase in one document
@@ -79,7 +80,7 @@ def _candidates(sample: Sequence[Article], expansions: Mapping[str, str]) -> dic
             forms[Name.of(part, "en")] = count
     keys = {name.key for name in forms} - expansions.keys()
     best = sorted(keys, key=lambda key: (-relevances[key] - families[key] / FAMILY, key))[:MAX_CANDIDATES]
-    usages = {key: Usage(relevance=relevances[key]) for key in best}
+    usages = {key: Usage(relevance=relevances[key] + families[key] // KIN) for key in best}
     for name, count in forms.items():
         if name.key in usages:
             usages[name.key].forms[name] = count
