@@ -42,7 +42,7 @@ def restore(number, location):
                 client.put(url, json=hit["_source"]).raise_for_status()
 
 
-@pytest.mark.parametrize("number", [1])
+@pytest.mark.parametrize("number", [1, 2])
 def test_documents_versions_deletes_and_rules_are_all_there(number, location):
     restore(number, location)
     with Index(location) as index:
@@ -56,6 +56,15 @@ def test_documents_versions_deletes_and_rules_are_all_there(number, location):
         assert hit.id == "a" and "gas boilers" in [phrase["text"] for phrase in index.get("a")["keyphrases"]]
         assert index.search("", tags=["gas boilers"]).hits[0].id == "a"
         assert index.search("owl", mode="semantic", tags=["birds"]).hits[0].tags[0] == "Wildlife"
+
+
+def test_settings_corrections_pins_and_the_tag_model_of_format_2_are_there(location):
+    restore(2, location)
+    with Index(location) as index:
+        assert index.settings_in_force().keyphrase_count == 7
+        assert [tag["label"] for tag in index.get("a")["portal_tags"]] == ["Energy", "gas boilers"]
+        assert index.search("night").hits[0].pinned
+        assert index.vocabulary.model()["house"] == 1
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ from gistrank.settings import Settings
 from gistrank.stores.opensearch import facets
 from gistrank.stores.opensearch.foreign import foreign_records
 from gistrank.stores.opensearch.store import OpenSearchStore
-from gistrank.stores.protocol import NO_FILTERS, Filters, TermQuery
+from gistrank.stores.protocol import FORMAT_VERSION, NO_FILTERS, Filters, TermQuery
 from tests.stores.test_contract import EAST, RECORD, WEIGHTS, entry, found, statuses, tombstone, words
 
 
@@ -71,37 +71,9 @@ def test_nothing_is_written_round_the_enrichment(store, live, server):
         server.index(index=live.index, body={"colour": "red"})
 
 
-def test_a_document_of_format_1_is_read(live, server):
-    """These bytes are on users' disks. They must open in every later version."""
-    card = (
-        "AQAAAMxMZmYAAFsiIiwiZm94IiwidSIsMS41LCJlbiIseyJ6IjoiWiIsImEiOiJBIn0seyJ0aXRsZSI6IiIsInRleHQiOiJm"
-        "b3giLCJrZXlwaHJhc2VzIjoiIiwiYWxpYXNlcyI6IiIsInNpbWlsYXIiOiIifV0="
-    )
-    stored = {
-        "id": "a",
-        "version": 1,
-        "sender_versioned": True,
-        "deleted": False,
-        "key_sentences": ["One."],
-        "facets": {"tag": ["z"]},
-        "source": '{"id": "a", "text": "fox"}',
-        "details": '{"fingerprint": "hash of fox", "extra": {"n": 1}, "keyphrases": [{"text": "red fox", '
-        '"relevance": 0.5, "aliases": [{"text": "red foxes", "kind": "variant"}]}]}',
-        "card": card,
-    }
-    server.index(index=live.index, id="a", body=stored)
-    read = live.get(["a"])["a"]
-    expected = entry("a", "fox", 1, [[0.6, 0.8, 0]], 1.5, {"tag": ["z"]})
-    np.testing.assert_allclose(read.enrichment.passages, expected.enrichment.passages, atol=2e-5)
-    arrays = {"vector": None, "passages": None}
-    assert replace(read, enrichment=replace(read.enrichment, **arrays)) == replace(
-        expected, enrichment=replace(expected.enrichment, **arrays)
-    )
-
-
 def test_a_later_format_is_refused(store, live, server, opensearch_index):
     meta = server.indices.get_mapping(index=live.index)[live.index]["mappings"]["_meta"]
-    meta["gistrank"]["record"]["format"] = 2
+    meta["gistrank"]["record"]["format"] = FORMAT_VERSION + 1
     server.indices.put_mapping(index=live.index, body={"_meta": meta})
     with pytest.raises(MismatchError, match="upgrade gistrank"):
         OpenSearchStore(Settings(store=opensearch_index)).live()
