@@ -35,8 +35,9 @@ def test_facets_and_paging_on_opensearch_and_an_edit_reaches_another_process(pag
         page.goto(f"{served.url}/?view=tags&slug=day")
         button(page, "Block").click()
         expect(toast(page)).to_contain_text("Blocked")
-        assert other.vocabulary.get("day").blocked
+        until(lambda: other.vocabulary.get("day").blocked)  # on a cluster, rules are cached for a moment
         other.vocabulary.rename("night", "After dark")
+        until(lambda: "After dark" in served.client.get("/tags").text)
         page.get_by_role("link", name="Search").click()
         expect(page.locator(".facets")).to_contain_text("After dark")
 
