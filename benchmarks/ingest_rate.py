@@ -19,7 +19,6 @@ from benchmarks.bare_encoder import bare_encoder
 from gistrank.documents import parse
 from gistrank.readers.markup import plain_document
 
-ROUNDS = 2
 SETS = {
     "Abstracts (SciFact)": "retrieval/scifact/corpus.jsonl",
     "Posts (Digital.gov)": "portals/digitalgov.jsonl.gz",
@@ -45,25 +44,27 @@ def ingest(corpus, env):
         subprocess.run(command, env=os.environ | env, check=True, capture_output=True)
 
 
-def compare(corpus, pool):
+def compare(corpus, pool, rounds):
     texts = plain_texts(corpus)
     contenders = {
         "ingest": lambda _: ingest(corpus, {}),
         "bare int8 encoder": lambda _: pool.map(encode, texts, 16),
         "no vectors": lambda _: ingest(corpus, NO_VECTORS),
     }
-    timings = harness.race(contenders, ROUNDS, warm_up=False)
+    timings = harness.race(contenders, rounds, warm_up=False)
     harness.print_rates(timings, len(texts), "documents")
     harness.print_ratio(timings, "ingest", "bare int8 encoder")
     harness.print_ratio(timings, "no vectors", "ingest")
 
 
 def main():
-    data = harness.arguments(__doc__).parse_args().data
+    parser = harness.arguments(__doc__)
+    parser.add_argument("--rounds", type=int, default=2)
+    arguments = parser.parse_args()
     with get_context("spawn").Pool(initializer=encode, initargs=["warm"]) as pool:
         for name, path in SETS.items():
             print(f"{name}, {os.cpu_count()} cores", flush=True)
-            compare(data / path, pool)
+            compare(arguments.data / path, pool, arguments.rounds)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from benchmarks.faults import until
 from gistrank.index import Index
 from tests.web.browsing import button, titles, toast
 from tests.web.serving import Served
