@@ -16,9 +16,9 @@ from collections.abc import Callable
 from functools import partial
 
 from langchain_community.vectorstores import OpenSearchVectorSearch
-from langchain_core.embeddings import Embeddings
 from sentence_transformers import SentenceTransformer
 
+from benchmarks.mmr_peers import NATIVE_MMR, QueryEmbeddings
 from gistrank.encoders.embedding import embed_queries
 from gistrank.encoders.loading import load_encoder
 from gistrank.evaluation.measures import alpha_ndcg, subtopic_recall
@@ -29,22 +29,8 @@ from scripts.servers import OpenSearch
 
 STORIES, QUERIES, ROUNDS, WARM_UP_ROUNDS = 3000, 50, 7, 14
 TOP, POOL = 10, 100
-NATIVE_MMR = {
-    "cluster.search.enabled_system_generated_factories": "[mmr_over_sample_factory, mmr_rerank_factory]"
-}
 
 Search = Callable[[str], list[str]]
-
-
-class QueryEmbeddings(Embeddings):
-    def __init__(self, encode: Callable) -> None:
-        self.encode = encode
-
-    def embed_query(self, text: str) -> list[float]:
-        return self.encode([text])[0].tolist()
-
-    def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return self.encode(texts).tolist()
 
 
 def ours(index: Index, mode: str, query: str) -> list[str]:

@@ -1,15 +1,14 @@
 """`enrich` beside inline ingest; the proxy beside the bare cluster, LangChain's MMR and OpenSearch's own."""
 
 import statistics
-from collections.abc import Callable
 from functools import partial
 
 from langchain_community.vectorstores import OpenSearchVectorSearch
-from langchain_core.embeddings import Embeddings
 from opensearchpy import OpenSearch as Client
 from opensearchpy import helpers
 
 from benchmarks import harness
+from benchmarks.mmr_peers import NATIVE_MMR, QueryEmbeddings
 from benchmarks.plugged import enrich, proxy_before
 from gistrank.encoders.embedding import embed_queries
 from gistrank.encoders.loading import load_encoder
@@ -22,21 +21,7 @@ from scripts.servers import OpenSearch
 STORIES, QUERIES, ROUNDS, WARM_UP_ROUNDS = 1500, 50, 7, 12
 TOP, POOL = 10, 100
 STEM = "plugin-benchmark"
-NATIVE_MMR = {
-    "cluster.search.enabled_system_generated_factories": ["mmr_over_sample_factory", "mmr_rerank_factory"]
-}
 ASKED = {"ext": {"gistrank": {}}}
-
-
-class QueryEmbeddings(Embeddings):
-    def __init__(self, encode: Callable) -> None:
-        self.encode = encode
-
-    def embed_query(self, text: str) -> list[float]:
-        return self.encode([text])[0].tolist()
-
-    def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return list(map(self.embed_query, texts))
 
 
 def load(client: Client, name: str, documents: list[dict]) -> None:
