@@ -1,5 +1,6 @@
 """A model's tokens with their places in the text, and whether the model can read them."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ Indices: TypeAlias = NDArray[np.int64]
 _PIECE_CHARACTERS = 50_000
 # English BERT spells other scripts from under 800 tokens each; multilingual vocabularies give them thousands.
 _TOKENS_OF_A_KNOWN_SCRIPT = 1000
+_BERT_WORD = re.compile(r"[a-z0-9]+|\S")
 _UNSEEN, _PUNCTUATION, _KNOWN, _FOREIGN = range(4)
 
 
@@ -64,14 +66,10 @@ class Tokenizer:
 
     def word_ids(self, word: str) -> tuple[int, ...]:
         """The tokens of one word on its own."""
-        # Most words are one entry of the vocabulary, and looking it up takes a tenth of the time.
-        if (
-            self._uncased_words
-            and word.isascii()
-            and word.isalpha()
-            and (token := self._backend.token_to_id(word.lower())) is not None
-        ):
-            return (token,)
+        # BERT only lowers such a word and splits off its punctuation, which is several times quicker here.
+        if self._uncased_words and word.isascii() and word.isprintable():
+            pieces = map(self._backend.model.tokenize, _BERT_WORD.findall(word.lower()))
+            return tuple([token.id for tokens in pieces for token in tokens])
         return tuple(
             self._backend.encode(word.encode(errors="replace").decode(), add_special_tokens=False).ids
         )

@@ -1,4 +1,5 @@
 import os
+import string
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -159,6 +160,8 @@ def test_attention_alone_is_that_of_the_whole_pass(encoder, layer):
     assert np.array_equal(encoder.attend(windows, layer)[0], whole)
 
 
-@given(st.text() | st.sampled_from(["The", "pumps", "ing", "Unaffable"]))
+@given(
+    st.text() | st.text(string.printable) | st.sampled_from(["The", "Un-affable", "C++", "[SEP]", "a" * 101])
+)
 def test_a_words_tokens_are_those_of_the_tokenizer(encoder, word):
     assert encoder.tokenizer.word_ids(word) == tuple(encoder.tokenizer.tokenize(word).ids)
