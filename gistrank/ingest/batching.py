@@ -52,34 +52,41 @@ def feed(
     """
     waiting: queue.Queue[Accepted | Rejection | None] = queue.Queue(BATCH_DOCUMENTS)
     errors: list[BaseException] = []
-    interrupted = interrupted or threading.Event()
+    interrupted, ended = interrupted or threading.Event(), threading.Event()
 
     def run() -> None:
         try:
             consume(_batches(waiting, interrupted))
         except BaseException as error:
             errors.append(error)
+        ended.set()
 
     def put(item: Accepted | Rejection | None) -> bool:
-        while consumer.is_alive():
+        while not ended.is_set():
             with suppress(queue.Full):
                 waiting.put(item, timeout=WAIT_SECONDS)
                 return True
         return False
 
-    consumer = threading.Thread(target=run, name="gistrank-ingest", daemon=True)
-    consumer.start()
+    def finish() -> None:
+        put(None)
+        ended.wait()
+
+    threading.Thread(target=run, name="gistrank-ingest", daemon=True).start()
     try:
-        for item in items:
-            if not put(item):
-                break
+        try:
+            for item in items:
+                if not put(item):
+                    break
+        except Exception:
+            finish()
+            raise
+        finish()
     except BaseException as error:
         if not isinstance(error, Exception):  # Ctrl-C, or an exit from a signal's handler
             interrupted.set()
+            finish()  # Python would abort if it ended under a thread that is still in the encoder
         raise
-    finally:
-        put(None)
-        consumer.join()
     if errors:
         raise errors[0]
 

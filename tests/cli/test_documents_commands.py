@@ -6,6 +6,8 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from benchmarks.faults import until
 from gistrank import Index
 
@@ -89,7 +91,8 @@ def test_the_demo_imports_no_torch_and_keeps_out_of_the_configured_store(cli, tm
     assert not (tmp_path / "real.db").exists()
 
 
-def test_a_second_ctrl_c_ends_an_ingest_at_once_and_cleanly(cli, tmp_path):
+@pytest.mark.parametrize("presses", [1, 2])
+def test_one_ctrl_c_or_two_end_an_ingest_cleanly(cli, tmp_path, presses):
     lines = (
         json.dumps({"id": n, "text": f"Tide {n} rose over the harbour wall. " * 3000}) for n in range(40)
     )
@@ -97,7 +100,7 @@ def test_a_second_ctrl_c_ends_an_ingest_at_once_and_cleanly(cli, tmp_path):
     command = [sys.executable, "-m", "gistrank", "ingest", "long.jsonl"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as running:
         until((tmp_path / "gistrank.db").exists)
-        for _ in range(2):
+        for _ in range(presses):
             time.sleep(0.3)
             running.send_signal(signal.SIGINT)
         assert (running.wait(), running.stderr.read()) == (130, "")
