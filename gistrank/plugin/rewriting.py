@@ -18,8 +18,8 @@ from gistrank.plugin import mapping, rawjson
 from gistrank.plugin.target import Target
 from gistrank.records import Json, Outcome
 from gistrank.stores.opensearch.bulk import (
-    MAX_REQUEST_BYTES,
     PAUSES,
+    in_requests,
     is_the_documents_fault,
     outweighs_the_heap,
 )
@@ -77,7 +77,7 @@ class _Rewrite:
             self._enrich(self._read(pending))
             # Enrichment takes a while, so what is written back is read afresh.
             began = time.monotonic()
-            for request in self._requests(self._read(self._unsettled(pending))):
+            for request in in_requests(self._rewritten(self._read(self._unsettled(pending)))):
                 self._send(request, began)
                 if time.monotonic() - began > mapping.LATE_SECONDS:
                     break
@@ -128,9 +128,8 @@ class _Rewrite:
         except InputError as error:
             return error
 
-    def _requests(self, found: dict[Pointer, _Stored]) -> Iterator[list[_Rewritten]]:
-        request: list[_Rewritten] = []
-        recipe, size = self._recipe, 0
+    def _rewritten(self, found: dict[Pointer, _Stored]) -> Iterator[_Rewritten]:
+        recipe = self._recipe
         for pointer, stored in found.items():
             document = self._document(stored)
             value = (
@@ -151,13 +150,7 @@ class _Rewrite:
             # A line break can stand only between JSON's tokens.
             source = rawjson.with_member(stored.text, recipe.into, value).replace("\n", " ")
             lines = f"{json.dumps({'index': action})}\n{source}\n".encode(errors="surrogatepass")
-            if request and size + len(lines) > MAX_REQUEST_BYTES:
-                yield request
-                request, size = [], 0
-            request.append(_Rewritten(pointer, lines, outcome))
-            size += len(lines)
-        if request:
-            yield request
+            yield _Rewritten(pointer, lines, outcome)
 
     def _send(self, request: list[_Rewritten], read_at: float) -> None:
         if time.monotonic() - read_at > mapping.LATE_SECONDS:

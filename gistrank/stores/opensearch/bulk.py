@@ -2,8 +2,8 @@
 
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
 from gistrank.documents import MAX_VERSION
 from gistrank.errors import InputError, UnavailableError
@@ -33,6 +33,28 @@ def outweighs_the_heap(said: str) -> bool:
     return bool(sizes and int(sizes[1]) > int(sizes[2]))
 
 
+class _Encoded(Protocol):
+    @property
+    def lines(self) -> bytes: ...
+
+
+E = TypeVar("E", bound=_Encoded)
+
+
+def in_requests(items: Iterable[E]) -> Iterator[list[E]]:
+    """The items in order, as many at a time as fit in one request."""
+    request: list[E] = []
+    size = 0
+    for item in items:
+        if request and size + len(item.lines) > MAX_REQUEST_BYTES:
+            yield request
+            request, size = [], 0
+        request.append(item)
+        size += len(item.lines)
+    if request:
+        yield request
+
+
 class _Item(NamedTuple):
     place: int
     entry: Entry
@@ -50,7 +72,7 @@ class BulkWrite:
 
     def run(self, entries: Sequence[Entry], offsets: Mapping[str, int] | None = None) -> list[Outcome]:
         """`offsets` are added to the versions that the server keeps for those ids."""
-        for pending in self._requests(entries, offsets or {}):
+        for pending in in_requests(self._items(entries, offsets or {})):
             pauses = list(PAUSES)
             while pending := self._send(pending):
                 if not pauses:
@@ -58,9 +80,7 @@ class BulkWrite:
                 time.sleep(pauses.pop(0))
         return [self._outcomes[place] for place in range(len(entries))]
 
-    def _requests(self, entries: Sequence[Entry], offsets: Mapping[str, int]) -> Iterator[list[_Item]]:
-        items: list[_Item] = []
-        size = 0
+    def _items(self, entries: Sequence[Entry], offsets: Mapping[str, int]) -> Iterator[_Item]:
         for place, entry in enumerate(entries):
             version = min(entry.write.version + offsets.get(entry.write.id, 0), MAX_VERSION)
             action = {"_id": entry.write.id, "version": version, "version_type": self._version_type}
@@ -69,13 +89,7 @@ class BulkWrite:
             except InputError as error:
                 self._outcomes[place] = Outcome(entry.write.id, "failed", str(error))
                 continue
-            if items and size + len(lines) > MAX_REQUEST_BYTES:
-                yield items
-                items, size = [], 0
-            items.append(_Item(place, entry, lines))
-            size += len(lines)
-        if items:
-            yield items
+            yield _Item(place, entry, lines)
 
     def _send(self, items: list[_Item]) -> list[_Item]:
         """Record the items' outcomes, and return those to send again."""
