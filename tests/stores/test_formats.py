@@ -3,7 +3,6 @@ them, and never make them again."""
 
 import gzip
 import json
-import os
 from pathlib import Path
 
 import httpx
@@ -15,6 +14,7 @@ from gistrank import Index
 from gistrank.errors import MismatchError
 from gistrank.stores.protocol import FORMAT_VERSION
 from gistrank.workers.queue import Queue
+from tests.third_party import install_processor
 
 FORMATS = Path(__file__).parent / "formats"
 REDACTOR = """
@@ -70,12 +70,7 @@ def test_settings_corrections_pins_and_the_tag_model_of_format_2_are_there(locat
 @pytest.fixture
 def redactor(tmp_path):
     """The environment in which the processor of the `1-edited` files is installed."""
-    about = tmp_path / "plugin/redact-1.dist-info"
-    about.mkdir(parents=True)
-    (about / "METADATA").write_text("Metadata-Version: 2.1\nName: redact\nVersion: 1\n")
-    (about / "entry_points.txt").write_text("[gistrank.processors]\nredact = redact:redact\n")
-    (about.parent / "redact.py").write_text(REDACTOR)
-    return {"PYTHONPATH": os.pathsep.join(filter(None, [str(about.parent), os.environ.get("PYTHONPATH")]))}
+    return install_processor(tmp_path, "redact", REDACTOR)
 
 
 def tagged(index, tag):

@@ -1,5 +1,4 @@
 import contextlib
-import os
 
 import pytest
 import redis
@@ -7,6 +6,7 @@ import redis
 from benchmarks.faults import Worker
 from gistrank.index import Index
 from gistrank.workers.queue import Queue
+from tests.third_party import install_processor
 
 PLUGIN = """
 import os, pathlib, signal, time
@@ -63,10 +63,5 @@ def start_worker(open_queue):
 @pytest.fixture
 def trap(tmp_path):
     """The environment that adds a third party's processor, which some words make misbehave."""
-    about = tmp_path / "plugin/trap-1.dist-info"
-    about.mkdir(parents=True)
-    (about / "METADATA").write_text("Metadata-Version: 2.1\nName: trap\nVersion: 1\n")
-    (about / "entry_points.txt").write_text("[gistrank.processors]\ntrap = trap:trap\n")
-    (about.parent / "trap.py").write_text(PLUGIN)
-    path = os.pathsep.join(filter(None, [str(about.parent), os.environ.get("PYTHONPATH")]))
-    return {"PYTHONPATH": path, "GISTRANK_PROCESSORS": "trap,vectors,keyphrases,sentences"}
+    installed = install_processor(tmp_path, "trap", PLUGIN)
+    return installed | {"GISTRANK_PROCESSORS": "trap,vectors,keyphrases,sentences"}
