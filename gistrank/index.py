@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -14,6 +14,7 @@ from gistrank.errors import GistrankError, InputError
 from gistrank.ingest import backup, rebuilding, removal
 from gistrank.ingest.accepting import AboveStored, Accepted, Input, accept_all, accept_delete, as_document
 from gistrank.ingest.batching import side_by_side
+from gistrank.ingest.parallel import Cores
 from gistrank.ingest.pipeline import Enricher
 from gistrank.ingest.report import Progress, Report
 from gistrank.ingest.sync import Plan, SyncReport, planned
@@ -52,7 +53,7 @@ class Index:
 
     def _open(self, settings: Configuration) -> None:
         writer = Writer(settings)
-        self._vocabulary = EditableVocabulary(writer.store, writer.stored, settings)
+        self._vocabulary = EditableVocabulary(writer.store, writer.stored, settings, writer.retag)
         self._searcher: Searcher | None = None
         self._writer = writer
 
@@ -118,7 +119,9 @@ class Index:
         A bad document is listed in the report's `rejected`, and the others are stored. The tag model is
         then learned if it is due; `learning` watches that.
         """
-        return self._learned(self.writer.stream(accept_all(documents, self.settings), progress), learning)
+        with closing(Cores(self.settings.processes)) as cores:
+            report = self.writer.stream(accept_all(documents, self.settings), progress, cores=cores)
+            return self._learned(report, learning, cores)
 
     def sync(
         self,
@@ -135,8 +138,12 @@ class Index:
     def plan_sync(self, *paths: str | os.PathLike[str], **options: Any) -> AbstractContextManager[Plan]:
         return planned(self.writer, paths, SyncOptions(**options))
 
-    def apply_sync(self, plan: Plan, progress: Progress | None = None) -> SyncReport:
-        return self._learned(plan.apply(partial(self.writer.stream, progress=progress)))
+    def apply_sync(
+        self, plan: Plan, progress: Progress | None = None, learning: Stages | None = None
+    ) -> SyncReport:
+        with closing(Cores(self.settings.processes)) as cores:
+            report = plan.apply(partial(self.writer.stream, progress=progress, cores=cores))
+            return self._learned(report, learning, cores)
 
     def delete(
         self, *ids: str | int, version: int | None = None, filters: Conditions | None = None
@@ -268,10 +275,10 @@ class Index:
         self.vocabulary.retag_stragglers()  # the backup may have been made while a new model took over
         return documents
 
-    def _learned(self, report: Tally, progress: Stages | None = None) -> Tally:
+    def _learned(self, report: Tally, progress: Stages | None = None, cores: Cores | None = None) -> Tally:
         """The writes are stored whatever happens here, so a failure must not hide their report."""
         try:
-            learned = self.vocabulary.learn_if_due(progress)
+            learned = self.vocabulary.learn_if_due(progress, partial(self.writer.retag, cores=cores))
         except GistrankError as error:
             log.warning("The writes are stored, but the portal's tags are not up to date: %s", error)
             return report

@@ -10,6 +10,7 @@ import typer
 
 from gistrank.cli.output import NOTHING_DONE, note
 from gistrank.errors import GistrankError
+from gistrank.ingest.parallel import ONE_THREAD, collect_seldom
 
 app = typer.Typer(
     help="Tag documents with keyphrases, index them, and search them with diversified results.",
@@ -52,9 +53,8 @@ def main() -> None:
     # BLAS's threads would only spin on our small matrices. It reads this when NumPy is first imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if os.environ.get("GISTRANK_PROCESSES") == "1":
-        from gistrank.ingest.parallel import ONE_THREAD
-
         os.environ.update(ONE_THREAD | dict(os.environ))
+    collect_seldom()
     logger = logging.getLogger("gistrank")
     logger.addHandler(_Notes(logging.WARNING))
     logger.propagate = False

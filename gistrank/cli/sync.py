@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gistrank.cli.documents import DryRunOption, QueueOption, WaitOption, check_wait
+from gistrank.cli.learning import stages
 from gistrank.cli.options import BrokerOption, FieldOption, JsonOption, ModelOption, StoreOption, pairs
 from gistrank.cli.output import finish, note, out, print_json, print_rejection
 from gistrank.cli.progress import progress_bar
@@ -66,8 +67,9 @@ def sync(
             if steps := plan.steps():
                 submit(index, chain(*steps), wait=wait, as_json=as_json)
         else:
-            with progress_bar("Indexing", report.new + report.changed + report.removed) as progress:
-                report = index.apply_sync(plan, progress)
+            due = report.new + report.changed + report.removed
+            with progress_bar("Indexing", due) as progress, stages() as learning:
+                report = index.apply_sync(plan, progress, learning)
             _print_tally(report, as_json)
     finish(report.done, len(report.rejected))
 

@@ -67,8 +67,7 @@ def unit(vectors: Vectors) -> Vectors:
 
 def span_means(vectors: Vectors, spans: Indices) -> Vectors:
     """The mean of the rows in each (first, past the last) span. An empty span gives zeros."""
-    sums = np.zeros((len(vectors) + 1, vectors.shape[1]), np.float32)
-    np.cumsum(vectors, axis=0, out=sums[1:])
-    first, last = spans[:, 0], spans[:, 1]
-    means: Vectors = (sums[last] - sums[first]) / np.maximum(last - first, 1).astype(np.float32)[:, None]
+    first, last, rows = spans[:, :1], spans[:, 1:], np.arange(len(vectors))
+    shares = ((first <= rows) & (rows < last)) / np.maximum(last - first, 1).astype(np.float32)
+    means: Vectors = shares @ vectors
     return means

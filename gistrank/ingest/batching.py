@@ -10,7 +10,7 @@ from itertools import groupby
 from gistrank.ingest.accepting import Accepted
 from gistrank.records import Rejection, Write
 
-# Half a second of the default model's work: little enough to share among cores, enough to pay for a commit.
+# A second or two of the default model's work: little enough to share, and enough to pay for a commit.
 BATCH_DOCUMENTS = 64
 BATCH_CHARACTERS = 256_000
 WAIT_SECONDS = 0.5  # for a slow stream to fill a batch
@@ -94,11 +94,13 @@ def feed(
 def _batches(
     waiting: queue.Queue[Accepted | Rejection | None], interrupted: threading.Event
 ) -> Iterator[Batch]:
+    """The first ones are small, since one core works alone until they have shown how long the work takes."""
+    most = BATCH_DOCUMENTS // 16
     while not interrupted.is_set():
         batch: Batch = []
-        size, deadline = 0, time.monotonic() + WAIT_SECONDS
+        size, deadline, most = 0, time.monotonic() + WAIT_SECONDS, min(2 * most, BATCH_DOCUMENTS)
         with suppress(queue.Empty):
-            while len(batch) < BATCH_DOCUMENTS and size < BATCH_CHARACTERS:
+            while len(batch) < most and size < BATCH_CHARACTERS:
                 item = waiting.get(timeout=max(deadline - time.monotonic(), 0))
                 if item is None:
                     yield batch

@@ -1,5 +1,6 @@
 """Spreading batches over the cores."""
 
+import gc
 import os
 import signal
 import threading
@@ -77,26 +78,48 @@ class Pool:
             return self._executor
 
 
+class Cores:
+    """As a `Pool`, for one job, but work starts in this process. It moves to others once it has taken as long
+    as starting them would, which the first batch shows: it loads the model."""
+
+    def __init__(self, processes: int | None) -> None:
+        self._processes = processes
+        self._pool: Pool | None = None
+
+    def map(self, function: Callable[[Batch], Result], batches: Iterable[Batch]) -> Iterator[Result]:
+        batches = iter(batches)
+        start_cost, spent = None, 0.0
+        for batch in filter(None, batches):
+            if not self._pool and self._processes != 1 and start_cost and spent >= start_cost:
+                self._pool = Pool(self._processes)
+            if self._pool and self._pool.count > 1:
+                yield from self._pool.map(function, chain([batch], batches))
+                return
+            started = time.perf_counter()
+            result = function(batch)
+            if start_cost is None:
+                start_cost = max((time.perf_counter() - started) / 2, _LEAST_START_SECONDS)
+            else:
+                spent += time.perf_counter() - started
+            yield result
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+
+
 def ordered_map(
     function: Callable[[Batch], Result], batches: Iterable[Batch], processes: int | None = None
 ) -> Iterator[Result]:
-    """As `Pool.map`, but work starts in this process. It moves to others once it has taken as long as
-    starting them would, which the first batch shows: it loads the model."""
-    batches = iter(batches)
-    start_cost, spent = None, 0.0
-    for batch in filter(None, batches):
-        if processes != 1 and start_cost and spent >= start_cost:
-            with closing(Pool(processes)) as pool:
-                if (processes := pool.count) > 1:
-                    yield from pool.map(function, chain([batch], batches))
-                    return
-        started = time.perf_counter()
-        result = function(batch)
-        if start_cost is None:
-            start_cost = max((time.perf_counter() - started) / 2, _LEAST_START_SECONDS)
-        else:
-            spent += time.perf_counter() - started
-        yield result
+    """A job of one step."""
+    with closing(Cores(processes)) as cores:
+        yield from cores.map(function, batches)
+
+
+def collect_seldom() -> None:
+    """For a process of our own. Documents are many small objects with no cycles, and at Python's usual rate
+    the garbage collector takes a fifth of the time of learning."""
+    gc.set_threshold(50_000)
 
 
 def _serve_parent(parent: int, niceness: int) -> None:
@@ -110,4 +133,5 @@ def _serve_parent(parent: int, niceness: int) -> None:
     if niceness and hasattr(os, "nice"):
         os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_seldom()
     threading.Thread(target=watch, daemon=True).start()

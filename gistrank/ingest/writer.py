@@ -1,11 +1,11 @@
 """A store with its model and settings: checks that they fit, and applies writes, a stream on every core."""
 
 import pickle
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from gistrank.configuration import Configuration
 from gistrank.encoders.loading import canonical_model, load_encoder, pinned_revision
@@ -13,7 +13,7 @@ from gistrank.errors import MismatchError, NotFoundError, StaleGenerationError, 
 from gistrank.ingest.accepting import AboveStored, Accepted
 from gistrank.ingest.batching import Batch, feed
 from gistrank.ingest.entries import apply_writes
-from gistrank.ingest.parallel import ordered_map
+from gistrank.ingest.parallel import Cores, ordered_map
 from gistrank.ingest.pipeline import Enricher
 from gistrank.ingest.recorded_settings import RecordedSettings
 from gistrank.ingest.report import Progress, Report
@@ -23,7 +23,11 @@ from gistrank.stores.opening import open_store
 from gistrank.stores.protocol import FORMAT_VERSION, Generation, IndexRecord
 from gistrank.stores.retrying import outlasts_reindex
 from gistrank.text.analysis import ANALYSIS_VERSION
+from gistrank.vocabulary.retagging import mend
 from gistrank.vocabulary.tagger import Tagger
+
+B = TypeVar("B", bound=Sized)
+R = TypeVar("R")
 
 
 class Writer:
@@ -119,6 +123,7 @@ class Writer:
         *,
         into: int | None = None,
         copied: bool = False,
+        cores: Cores | None = None,
     ) -> Report:
         """Apply writes that were just accepted; or, if `copied`, that keep the versions of another index."""
         report, above_stored = Report(), AboveStored(self.clock_versions)
@@ -131,7 +136,7 @@ class Writer:
 
         def consume(batches: Iterator[Batch]) -> None:
             batches = batches if copied else map(versioned, batches)
-            for part in ordered_map(partial(self._apply_batch, into=into), batches, self.settings.processes):
+            for part in self._spread(partial(self._apply_batch, into=into), batches, cores):
                 report.include(part)
                 if progress:
                     progress(part)
@@ -141,6 +146,16 @@ class Writer:
             self.apply([], into=into)
             self.refresh(into)
         return report
+
+    def retag(self, number: int, batches: Iterable[list[str]], cores: Cores | None = None) -> Iterator[int]:
+        """How many of each batch of ids, in the generation of that number, needed new tags and got them."""
+        return self._spread(partial(self._retag_batch, number), batches, cores)
+
+    def _spread(self, work: Callable[[B], R], batches: Iterable[B], cores: Cores | None) -> Iterator[R]:
+        return cores.map(work, batches) if cores else ordered_map(work, batches, self.settings.processes)
+
+    def _retag_batch(self, number: int, ids: list[str]) -> int:
+        return mend(self._target(number), self.tagger, ids)
 
     def _first(self) -> Generation:
         if any(begun.record.generation > 1 for begun in self.store.generations()) and not self.store.live():

@@ -185,6 +185,9 @@ class Generation(Protocol):
     def scan(self, since: int | None = None) -> Iterator[Entry]:
         """Every entry, in bounded memory; or at least all written after the checkpoint `since`."""
 
+    def ids(self) -> Iterator[str]:
+        """Those of every entry, in bounded memory."""
+
     def revision(self) -> Hashable:
         """Cheap. Changes with this store's writes and rules at once, and with others' within two seconds."""
 

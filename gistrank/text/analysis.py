@@ -31,6 +31,7 @@ _WORD = regex.compile(
     """,
     regex.VERBOSE | regex.V1,
 )
+_RUNS = Memo(_WORD.findall)  # text between two spaces: looking it up is quicker than reading it
 _IS_UNSPACED = regex.compile(f"[{UNSPACED}]").match
 _CLITIC = regex.compile(r"'(?:s|re|ll|ve|d|m)$")
 _THOUSANDS = regex.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
@@ -50,7 +51,7 @@ class Token(NamedTuple):
 
 def analyze(text: str, lang: str) -> list[str]:
     """The terms of `text`, in order, stop words among them."""
-    words = _WORD.findall(text)
+    words = list(chain.from_iterable(map(_RUNS.__getitem__, text.split())))
     terms = list(map(_terms(lang).__getitem__, words))
     if "" not in terms:
         return terms

@@ -21,6 +21,7 @@ KNOWN = frozenset(SNOWBALL) | _OTHER_SCRIPTS | {"lv", "sk", "sl", "vi"}
 
 _SYNONYMS = {"iw": "he", "nb": "no", "nn": "no", "bs": "hr", "ms": "id", "greek": "el", "farsi": "fa"}
 _ENGLISH_EVERY = 200  # characters; English prose has a "the" or "and" every 70 or so, and is told at once
+_NEARLY_ASCII = 1.02  # bytes a character: English with a few dashes, curly quotes and symbols
 _SAMPLE = 600  # characters from each of a text's start, middle and end
 _ENOUGH = 100  # characters, from which CLD3's word is taken for any language that it is sure of
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
@@ -37,7 +38,8 @@ _detector = gcld3.NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=3 * _SAM
 
 def identify(text: str) -> str:
     """The language of `text`, by CLD3. Where the text is too short to tell, its script decides."""
-    if text.isascii() and text.count(" the ") + text.count(" and ") > len(text) / _ENGLISH_EVERY:
+    nearly_ascii = len(text.encode(errors="replace")) <= _NEARLY_ASCII * len(text)
+    if nearly_ascii and text.count(" the ") + text.count(" and ") > len(text) / _ENGLISH_EVERY:
         return "en"
     if len(text) > 3 * _SAMPLE:
         text = " ".join(text[start : start + _SAMPLE] for start in (0, len(text) // 2, len(text) - _SAMPLE))

@@ -16,6 +16,7 @@ from gistrank.text.languages import identify
 from gistrank.vocabulary.keywords import MAX_LABEL, Name
 from gistrank.vocabulary.learning import LearningVocabulary
 from gistrank.vocabulary.listing import revision_of, why_unsplittable
+from gistrank.vocabulary.retagging import Spread
 from gistrank.vocabulary.rules import in_force, plain_query
 from gistrank.vocabulary.settings import VocabularySettings
 from gistrank.vocabulary.view import Tag
@@ -29,8 +30,14 @@ class ChangedError(InputError):
 
 
 class EditableVocabulary(LearningVocabulary):
-    def __init__(self, store: Store, live: Callable[[], Generation], settings: VocabularySettings) -> None:
-        super().__init__(store, live, settings)
+    def __init__(
+        self,
+        store: Store,
+        live: Callable[[], Generation],
+        settings: VocabularySettings,
+        spread: Spread | None = None,
+    ) -> None:
+        super().__init__(store, live, settings, spread)
         self._editing = threading.RLock()
         self._made: list[str] = []
 

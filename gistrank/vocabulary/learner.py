@@ -17,7 +17,7 @@ from gistrank.vocabulary.model.articles import BATCH, MAX_EXAMPLES, MAX_SAMPLE, 
 from gistrank.vocabulary.model.discovery import Lexicon
 from gistrank.vocabulary.model.editions import Basis, conditions, pack
 from gistrank.vocabulary.report import Learned, Progress, unwatched
-from gistrank.vocabulary.retagging import retag
+from gistrank.vocabulary.retagging import Spread, retag
 from gistrank.vocabulary.tagger import Policy, Tagger
 
 GROWTH = 0.25  # so many new documents or examples call for a new model; the total cost stays linear
@@ -32,14 +32,14 @@ class Learner:
         self._held: dict[str, Hashable] = {}
 
     @outlasts_reindex
-    def learn(self, progress: Progress) -> Learned:
+    def learn(self, progress: Progress, spread: Spread | None) -> Learned:
         generation = self._live()
         if not _is_current(generation):
             raise MismatchError(f"{self._store.location} is from an earlier gistrank; run `gistrank reindex`")
         with self._learning:
             while not (learned := self._learn(generation, progress)):
                 pass  # another process published first, and may have seen less
-        retag(generation, self.tagger, progress)
+        retag(generation, self.tagger, progress, spread)
         return learned
 
     @outlasts_reindex
@@ -52,8 +52,8 @@ class Learner:
         return not self._holds("learned", lambda generation: not self._is_due(generation))
 
     @outlasts_reindex
-    def retag(self, progress: Progress) -> None:
-        self._holds("tagged", lambda generation: retag(generation, self.tagger, progress))
+    def retag(self, progress: Progress, spread: Spread | None = None) -> None:
+        self._holds("tagged", lambda generation: retag(generation, self.tagger, progress, spread))
 
     @outlasts_reindex
     def follow_rules(self) -> None:

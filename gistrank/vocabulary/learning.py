@@ -10,6 +10,7 @@ from gistrank.stores.retrying import outlasts_reindex
 from gistrank.vocabulary import stamps
 from gistrank.vocabulary.learner import Learner
 from gistrank.vocabulary.report import Learned, Progress, unwatched
+from gistrank.vocabulary.retagging import Spread
 from gistrank.vocabulary.settings import VocabularySettings
 from gistrank.vocabulary.view import Vocabulary
 
@@ -18,19 +19,26 @@ EXCERPT = 300  # characters
 
 
 class LearningVocabulary(Vocabulary):
-    def __init__(self, store: Store, live: Callable[[], Generation], settings: VocabularySettings) -> None:
+    def __init__(
+        self,
+        store: Store,
+        live: Callable[[], Generation],
+        settings: VocabularySettings,
+        spread: Spread | None = None,
+    ) -> None:
         super().__init__(store, live, settings)
         self._learner = Learner(store, live, settings.device)
+        self._spread = spread
         self._learns_by_itself = settings.learning == "auto"
 
     def learn(self, progress: Progress | None = None) -> Learned:
         """Learn the tag model now, and give all documents its tags. Searches and writes go on meanwhile."""
-        return self._learner.learn(progress or unwatched)
+        return self._learner.learn(progress or unwatched, self._spread)
 
-    def learn_if_due(self, progress: Progress | None = None) -> Learned | None:
+    def learn_if_due(self, progress: Progress | None = None, spread: Spread | None = None) -> Learned | None:
         """Learn if enough has changed, and retag documents that are out of date. Else it is cheap."""
         learned = self._learner.learn_if_due(progress or unwatched) if self._learns_by_itself else None
-        self._learner.retag(progress or unwatched)
+        self._learner.retag(progress or unwatched, spread)
         self._cached = None  # an ingest ends here, and its acronyms count at once
         return learned
 

@@ -4,21 +4,32 @@ A writer may still hold the last model, or not know of a rule. So this goes by w
 record, can be run at any time by anyone, and repeats until none is out of date.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice
 
 from gistrank.errors import StoreError
 from gistrank.records import Entry
 from gistrank.stores.protocol import MAX_DEPTH, NO_FILTERS, Generation
 from gistrank.vocabulary import stamps
-from gistrank.vocabulary.model.articles import BATCH, batches
+from gistrank.vocabulary.model.articles import BATCH
 from gistrank.vocabulary.report import Progress
 from gistrank.vocabulary.tagger import Policy, Tagger
 
 _ROUNDS = 5  # a busy writer learns of a new model within seconds, and a later call mends what is left
 
+# Runs `mend` on batches of ids of the generation of that number, wherever it likes.
+Spread = Callable[[int, Iterable[list[str]]], Iterable[int]]
 
-def retag(generation: Generation, tagger: Tagger, progress: Progress, *, everything: bool = True) -> bool:
+
+def retag(
+    generation: Generation,
+    tagger: Tagger,
+    progress: Progress,
+    spread: Spread | None = None,
+    *,
+    everything: bool = True,
+) -> bool:
     """Whether all documents are up to date now; or without `everything`, all that a rule singles out."""
     for _ in range(_ROUNDS):
         policy, done = tagger.policy(generation), 0
@@ -29,16 +40,16 @@ def retag(generation: Generation, tagger: Tagger, progress: Progress, *, everyth
             return False  # it is this process that is behind
         behind = everything * (generation.match(None, NO_FILTERS, 0).total - models.get(policy.stamp, 0))
         if behind > everything * sum(count for mark, count in models.items() if mark != policy.stamp):
-            suspects = generation.scan()  # some have no mark at all
+            suspects = generation.ids()  # some have no mark at all
         else:
             suspects = _suspects(generation, policy, marks if everything else marks.keys() - models, marks)
-        stale = (entry for entry in suspects if _is_stale(entry, policy))
-        while batch := list(islice(stale, BATCH)):
-            tagged = tagger.tagged(generation, batch, {entry.write.id: entry for entry in batch})
-            for outcome in generation.write(tagged, rewrite=True, refresh=False):
-                if outcome.status == "failed":
-                    raise StoreError(f"the new tags of {outcome.id!r} were refused: {outcome.cause}")
-            done += len(batch)
+        batches = _batches(suspects)
+        if spread:
+            counts = spread(generation.record.generation, batches)
+        else:
+            counts = map(partial(mend, generation, tagger), batches)
+        for count in filter(None, counts):
+            done += count
             progress("Tagging", done, max(done, behind))
         if not done:
             return True
@@ -46,9 +57,20 @@ def retag(generation: Generation, tagger: Tagger, progress: Progress, *, everyth
     return False
 
 
+def mend(generation: Generation, tagger: Tagger, ids: list[str]) -> int:
+    """Retag those of the documents that are out of date, and count them."""
+    policy = tagger.policy(generation)
+    stale = {id_: entry for id_, entry in generation.get(ids).items() if _is_stale(entry, policy)}
+    tagged = tagger.tagged(generation, list(stale.values()), stale)
+    for outcome in generation.write(tagged, rewrite=True, refresh=False) if tagged else ():
+        if outcome.status == "failed":
+            raise StoreError(f"the new tags of {outcome.id!r} were refused: {outcome.cause}")
+    return len(stale)
+
+
 def _suspects(
     generation: Generation, policy: Policy, checked: Iterable[str], marks: Mapping[str, int]
-) -> Iterator[Entry]:
+) -> Iterator[str]:
     """At least the documents that have a wrong one of the `checked` marks, or that lack a rule's mark."""
     settled = {stamps.settled_stamp(id_, policy.rules.corrected(id_)): id_ for id_ in policy.rules.settled}
     wanted = {policy.stamp, *settled, *(stamps.KEPT + key for key in policy.kept)}
@@ -60,14 +82,14 @@ def _suspects(
         if filters.keywords[0][1]:
             found = generation.match(None, filters, MAX_DEPTH)
             if found.total > MAX_DEPTH:
-                return generation.scan()
+                return generation.ids()
             ids += found.ids
-    return _entries(generation, list(dict.fromkeys(ids)))
+    return iter(dict.fromkeys(ids))
 
 
-def _entries(generation: Generation, ids: list[str]) -> Iterator[Entry]:
-    for batch in batches(ids):
-        yield from generation.get(batch).values()
+def _batches(ids: Iterator[str]) -> Iterator[list[str]]:
+    while batch := list(islice(ids, BATCH)):
+        yield batch
 
 
 def _is_stale(entry: Entry, policy: Policy) -> bool:

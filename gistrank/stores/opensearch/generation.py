@@ -106,12 +106,7 @@ class OpenSearchGeneration:
         )
 
     def scan(self, since: int | None = None) -> Iterator[Entry]:
-        # In the order of ids, with no cursor on the server, which a slow reader or a restart would lose.
-        self.refresh()
-        query = {"match_all": {}} if since is None else {"range": {"_seq_no": {"gte": since}}}
-        search: Json = {"query": query, "sort": ["id"], "size": _PAGE, "track_total_hits": False}
-        search |= {"stored_fields": "_none_", "docvalue_fields": ["size"]}
-        while hits := self._search(search)["hits"]["hits"]:
+        for hits in self._pages(since):
             ids, size = [], 0
             for hit in hits:
                 ids.append(hit["sort"][0])
@@ -119,7 +114,9 @@ class OpenSearchGeneration:
                 if size > _PAGE_SIZE or hit is hits[-1]:
                     yield from self.get(ids).values()
                     ids, size = [], 0
-            search["search_after"] = hits[-1]["sort"]
+
+    def ids(self) -> Iterator[str]:
+        return (hit["sort"][0] for hits in self._pages(None) for hit in hits)
 
     def revision(self) -> Hashable:
         return self._revision.get(), len(self._rules)
@@ -204,6 +201,16 @@ class OpenSearchGeneration:
             if _EXPENSIVE not in str(error):
                 raise
             return replace(counting, takes_expensive=False).among(selection, prefixes, values)
+
+    def _pages(self, since: int | None) -> Iterator[list[Json]]:
+        """In the order of ids, with no cursor on the server, which a slow reader or a restart would lose."""
+        self.refresh()
+        query = {"match_all": {}} if since is None else {"range": {"_seq_no": {"gte": since}}}
+        search: Json = {"query": query, "sort": ["id"], "size": _PAGE, "track_total_hits": False}
+        search |= {"stored_fields": "_none_", "docvalue_fields": ["size"]}
+        while hits := self._search(search)["hits"]["hits"]:
+            yield hits
+            search["search_after"] = hits[-1]["sort"]
 
     def _offsets(self, entries: Sequence[Entry], outcomes: Sequence[Outcome]) -> dict[str, int]:
         """The server's version of an id cannot fall. So where a sender's versions follow a tombstone that

@@ -82,6 +82,7 @@ class Database:
         self._file = self._identity()
         connection.execute("PRAGMA synchronous = FULL")  # an acknowledged write outlives a power cut
         connection.execute("PRAGMA wal_autocheckpoint = 8000")  # batches dirty the same index pages
+        connection.execute("PRAGMA cache_size = -32000")  # kB; they would spill from the usual 2 MB
         connection.execute("PRAGMA journal_size_limit = 67108864")
         return connection
 

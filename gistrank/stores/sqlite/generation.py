@@ -101,6 +101,15 @@ class SqliteGeneration:
             yield from entries
             after = last
 
+    def ids(self) -> Iterator[str]:
+        sql, after = f"SELECT number, id FROM entries_{self._g} WHERE number > ? ORDER BY 1 LIMIT {_PAGE}", 0
+        while True:
+            with self._database.connection() as db:
+                if not (page := db.execute(sql, [after]).fetchall()):
+                    return
+            yield from (id_ for _, id_ in page)
+            after = page[-1][0]
+
     def match(
         self, query: TermQuery | None, filters: Filters, limit: int, *, sort: Sort | None = None
     ) -> Ranked:

@@ -60,7 +60,7 @@ class Subjects:
         named = cls(names, aliases, centre, unit(name_vectors - centre), np.zeros_like(name_vectors))
         sums = np.zeros_like(name_vectors)
         places = {names[place].key: place for place in turned}
-        for batch in batches(sample):
+        for batch in batches([article for article in sample if article.vector.any()]):
             found = named.evidence(batch)
             weights = found.density + found.title + NEARNESS * np.maximum(found.near - NEAR, 0)
             for row, article in enumerate(batch):
