@@ -1,6 +1,6 @@
 """Counts of tags and of metadata values. Each is the total that follows from choosing it, or no more."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -45,9 +45,9 @@ class Facets:
         self._generation, self._filters, self._found = generation, filters, found
 
     def tags(self, vocabulary: "Vocabulary", limit: int) -> tuple["Tag", ...]:
-        tags = []
+        tags, grouping = [], vocabulary.grouping()
         for tag in vocabulary.facets(self._found.matches, self._filters, limit):
-            count, exact = self._hits(tag.count, "tag", vocabulary.keys(tag.slug) if self._bands else ())
+            count, exact = self._hits(tag.count, "tag", grouping.members(tag.key))
             tags.append(replace(tag, count=count, exact=exact))
         return tuple(sorted(tags, key=lambda tag: -tag.count))
 
@@ -86,7 +86,8 @@ class Facets:
         if not self._bands:
             return documents, not found.cut
         suspects, copies, linked, all_read = self._suspects
-        rows = [row for row, keywords in linked.items() if any(v in values for v in keywords.get(facet, ()))]
+        held = self._metadata if facet == "meta" else {row: suspects[row].tags for row in linked}
+        rows = [row for row, own in held.items() if any(value in own for value in values)]
         hits = len(copies.groups(rows))
         if not all_read:
             others = replace(
@@ -111,8 +112,8 @@ class Facets:
         )
 
     @cached_property
-    def _suspects(self) -> tuple[list[Candidate], Copies, dict[int, Mapping[Facet, Iterable[str]]], bool]:
-        """By id, as a pool is folded; the keywords of those that are copies; and whether they are all."""
+    def _suspects(self) -> tuple[list[Candidate], Copies, list[int], bool]:
+        """By id, as a pool is folded; the rows of those that are copies; and whether they are all."""
         generation, pool = self._generation, self._found.pool
         matched = generation.match(
             self._found.matches, self._filters.having("band", self._bands), MOST_SUSPECTS
@@ -120,7 +121,12 @@ class Facets:
         read = {**generation.candidates([id for id in matched.ids if id not in pool]), **pool}
         suspects = [read[id] for id in sorted(matched.ids) if id in read]
         copies = Copies([one.tokens for one in suspects], [one.prints for one in suspects])
-        rows = {suspects[row].id: row for row in copies.linked()}
-        entries = generation.get(list(rows))
-        linked = {row: entries[id].keywords for id, row in rows.items() if id in entries}
-        return suspects, copies, linked, matched.total == len(matched.ids)
+        return suspects, copies, copies.linked(), matched.total == len(matched.ids)
+
+    @cached_property
+    def _metadata(self) -> dict[int, Iterable[str]]:
+        """The keywords of the suspects that are copies."""
+        suspects, _, linked, _ = self._suspects
+        rows = {suspects[row].id: row for row in linked}
+        entries = self._generation.get(list(rows))
+        return {row: entries[id].keywords.get("meta", ()) for id, row in rows.items() if id in entries}

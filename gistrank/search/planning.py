@@ -34,6 +34,8 @@ NO_PLUGIN = "this cluster has no k-NN plugin (opensearch-knn)"
 UNREADABLE = "the index's model cannot read this query (a multilingual --model can)"
 ONLY_LEXICAL = "Only lexical matches were found, then scored again by meaning: {}."
 
+_encoding = ThreadPoolExecutor(thread_name_prefix="gistrank-query")  # while a server looks the words up
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:
@@ -69,10 +71,11 @@ class Planner:
         if semantic and not self.generation.has_vector_search:
             raise StoreError(f"{NO_PLUGIN}, which semantic search needs; search in hybrid or lexical mode")
         vector_of = cache(self._embed)
-        with ThreadPoolExecutor(1) as meanwhile:
-            if self.generation.is_remote and request.mode != "lexical":
-                meanwhile.submit(vector_of, request.query)  # an error comes again below
-            plan = self._read(request, scorer, quotes=not semantic)
+        overlaps = self.generation.is_remote and request.mode != "lexical"
+        meanwhile = _encoding.submit(vector_of, request.query) if overlaps else None
+        plan = self._read(request, scorer, quotes=not semantic)
+        if meanwhile and not meanwhile.cancel():  # if no thread was free, this one does it below
+            meanwhile.exception()  # which comes again below
         quoted = plan.query.required and not request.as_typed
         if quoted and not self.generation.match(plan.terms, plan.request.filters, 0).total:
             note = "Nothing matches with the quotes, so the words were searched without them."

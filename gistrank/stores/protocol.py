@@ -208,7 +208,7 @@ class Generation(Protocol):
     def pool(
         self, query: TermQuery | None, vector: "Vectors | None", filters: Filters, size: int, *, floor: float
     ) -> Pool:
-        """`match` (if there is a query), `nearest` (if a vector) and their `candidates`, in one trip."""
+        """`match` (if there is a query), `nearest` (if a vector) and their `candidates`, together."""
 
     def statistics(self, terms: Sequence[str], fields: Sequence[Field]) -> dict[Field, FieldStatistics]:
         """Of the whole index, whatever the filters."""

@@ -22,7 +22,7 @@ from gistrank.errors import (
 )
 from gistrank.records import FIELDS
 from gistrank.settings import Settings
-from gistrank.stores.opensearch import facets
+from gistrank.stores.opensearch import cards, facets
 from gistrank.stores.opensearch.foreign import foreign_records
 from gistrank.stores.opensearch.store import OpenSearchStore
 from gistrank.stores.protocol import FORMAT_VERSION, NO_FILTERS, Filters, TermQuery
@@ -265,3 +265,41 @@ def test_our_bm25_is_the_server_s_score(opensearch_index, shards):
         ours, theirs = bm25_scores(live, query.split(), WEIGHTS)
         assert len(theirs) > 20
         np.testing.assert_allclose(ours, theirs, rtol=1e-5)
+
+
+def pooled(generation, filters=NO_FILTERS):
+    pool = generation.pool(words("fox"), EAST, filters, 10, floor=-1)
+    assert {*pool.lexical.ids, *pool.semantic.ids} == pool.candidates.keys()
+    return {id_: one.title for id_, one in pool.candidates.items()}
+
+
+def test_a_remembered_document_gives_way_to_another_processs_rewrite(store, live, opensearch_index):
+    live.write([entry("a", "fox", title="Before"), entry("b", "fox", title="Gone")])
+    assert pooled(live) == {"a": "Before", "b": "Gone"}
+    with closing(OpenSearchStore(Settings(store=opensearch_index))) as other:
+        other.live().write([entry("a", "fox", title="After"), tombstone("b", 2)], rewrite=True)
+    assert pooled(live) == {"a": "After"}
+
+
+def test_a_hit_that_leaves_the_filters_before_it_is_read_is_not_shown(live, monkeypatch):
+    public, private = ({"meta": [f"access={value}"]} for value in ("public", "private"))
+    live.write([replace(entry(id_, "fox", title="Open"), keywords=public) for id_ in "abc"])
+    search_all = live._search_all
+
+    def and_then_write(searches):
+        answers = search_all(searches)
+        live.write([replace(entry("a", "fox", title="Secret"), keywords=private)], rewrite=True)
+        live.write([tombstone("b", 2)])
+        return answers
+
+    monkeypatch.setattr(live, "_search_all", and_then_write)
+    assert pooled(live, NO_FILTERS.having("meta", ["access=public"])) == {"c": "Open"}
+
+
+def test_only_so_many_bytes_of_cards_are_remembered_the_last_used_first():
+    recent, card = cards.RecentCards(), cards.Card(None, np.zeros((0, 2)), [], cards.MOST_KEPT // 2)
+    for key in "ab":
+        recent.keep(key, card)
+    assert recent.find({"a": "a"}) == {"a": card}
+    recent.keep("c", card)
+    assert list(recent.find({key: key for key in "abc"})) == ["a", "c"]

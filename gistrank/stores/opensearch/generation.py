@@ -1,6 +1,6 @@
 """One generation's documents: writes, and the answers that ranking asks for."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -10,8 +10,9 @@ from gistrank.records import Entry, Facet, Field, Json, Outcome, Vectors
 from gistrank.stores import format_one
 from gistrank.stores.opensearch import queries
 from gistrank.stores.opensearch.bulk import BulkWrite
+from gistrank.stores.opensearch.cards import Card, RecentCards, to_candidates, unpack
 from gistrank.stores.opensearch.client import WRITE_SECONDS, Client, RefusedError, encode
-from gistrank.stores.opensearch.entries import ENTRY_FIELDS, to_candidates, to_entry
+from gistrank.stores.opensearch.entries import ENTRY_FIELDS, to_entry
 from gistrank.stores.opensearch.facets import FacetCount
 from gistrank.stores.opensearch.recent import Recent
 from gistrank.stores.opensearch.rules import RuleList
@@ -45,6 +46,7 @@ class OpenSearchGeneration:
         meta: Json,
         shards: int,
         rules: RuleList,
+        recent: RecentCards,
         on_stale: Callable[[], None],
         replicas_lag: bool,
     ) -> None:
@@ -54,6 +56,7 @@ class OpenSearchGeneration:
         # Unique to this generation, and removed when it is replaced: a stale writer cannot write.
         self.write_alias: str = meta["write_alias"]
         self._client, self._shards, self._rules, self._on_stale = client, shards, rules, on_stale
+        self._recent = recent
         # Under segment replication a refresh reaches only the primaries.
         self._freshest: Json = {"preference": "_primary"} if replicas_lag else {}
         self._revision = Recent(self._read_revision)
@@ -138,23 +141,17 @@ class OpenSearchGeneration:
         return queries.vector_hits(self._search(search))
 
     def candidates(self, ids: Sequence[str], vector: "Vectors | None" = None) -> dict[str, Candidate]:
-        answers = []
-        for start in range(0, len(ids), MAX_DEPTH):
-            page = frozenset(ids[start : start + MAX_DEPTH])
-            answers.append(
-                self._search(queries.lexical_search(None, Filters(ids=page), len(page)) | queries.CARDS)
-            )
-        return self._candidates(answers, vector)
+        return to_candidates(self._read_cards(ids, NO_FILTERS), vector)
 
     def pool(
         self, query: TermQuery | None, vector: "Vectors | None", filters: Filters, size: int, *, floor: float
     ) -> Pool:
         searches = {}
         if query is not None:
-            searches["lexical"] = queries.lexical_search(query, filters, size) | queries.CARDS
+            searches["lexical"] = queries.lexical_search(query, filters, size) | queries.STAMPS
         if vector is not None and self.has_vector_search:
             searches["semantic"] = (
-                queries.vector_search(vector, filters, size, floor, self._client.dialect) | queries.CARDS
+                queries.vector_search(vector, filters, size, floor, self._client.dialect) | queries.STAMPS
             )
         refusal = ""
         try:
@@ -163,7 +160,7 @@ class OpenSearchGeneration:
             if _EXPENSIVE not in str(error) or not searches.pop("semantic", None):
                 raise
             answers, refusal = self._search_all(searches), f"the cluster's {_EXPENSIVE} is off"
-        found = self._candidates(list(answers.values()), vector)
+        found = to_candidates(self._cards(answers.values(), filters), vector)
         return Pool(
             queries.lexical_hits(answers["lexical"], found) if "lexical" in answers else Ranked(),
             queries.vector_hits(answers["semantic"], found) if "semantic" in answers else Ranked(),
@@ -243,9 +240,27 @@ class OpenSearchGeneration:
     def _takes_writes(self) -> bool:
         return self.write_alias in self._request("GET", "_alias")[self.index]["aliases"]
 
-    def _candidates(self, answers: list[Json], vector: "Vectors | None") -> dict[str, Candidate]:
-        cards = {hit["sort"][1]: hit["fields"]["card"][0] for a in answers for hit in a["hits"]["hits"]}
-        return to_candidates(cards, self.record.dimension, vector)
+    def _cards(self, answers: Collection[Json], filters: Filters) -> dict[str, Card]:
+        """Of the answers' hits. One that was deleted since, or has left the filters, is no hit any more."""
+        keys = {hit["sort"][1]: self._key(hit) for answer in answers for hit in answer["hits"]["hits"]}
+        cards = self._recent.find(keys)
+        cards |= self._read_cards([id_ for id_ in keys if id_ not in cards], filters)
+        for answer in answers if len(cards) < len(keys) else ():
+            answer["hits"]["hits"] = [hit for hit in answer["hits"]["hits"] if hit["sort"][1] in cards]
+        return {id_: cards[id_] for id_ in keys if id_ in cards}
+
+    def _read_cards(self, ids: Sequence[str], filters: Filters) -> dict[str, Card]:
+        cards = {}
+        for start in range(0, len(ids), MAX_DEPTH):
+            page = frozenset(ids[start : start + MAX_DEPTH])
+            search = queries.lexical_search(None, replace(filters, ids=page), len(page)) | queries.CARDS
+            for hit in self._search(search)["hits"]["hits"]:
+                card = unpack(hit["fields"]["card"][0], self.record.dimension)
+                cards[hit["sort"][1]] = self._recent.keep(self._key(hit), card)
+        return cards
+
+    def _key(self, hit: Json) -> Hashable:
+        return self.write_alias, hit["sort"][1], hit["_primary_term"], hit["_seq_no"]
 
     def _options(self, scored: bool) -> Json:
         # By default each shard scores by its own statistics, and one that fails is left out in silence.

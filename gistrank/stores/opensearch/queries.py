@@ -30,7 +30,8 @@ _SCORED_FIRST: tuple[Field, ...] = (*_PHRASE_FIELDS, "keyphrases", "aliases", "s
 
 # A hit's id comes with its sort values, so that the server reads no stored field.
 _BARE: Json = {"stored_fields": "_none_"}
-CARDS: Json = {"docvalue_fields": ["card"], "sort": ["_score", "id"]}
+STAMPS: Json = {"seq_no_primary_term": True, "sort": ["_score", "id"]}  # which write of each hit was found
+CARDS: Json = STAMPS | {"docvalue_fields": ["card"]}
 # A hit's sort values are its score or the like, its id, and its `text` keyword unless a card has that.
 _RANKED = ["_score", "id", "facets.text"]
 # Exact while no shard has more different texts among the matches than `shard_size`.

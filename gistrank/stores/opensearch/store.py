@@ -7,6 +7,7 @@ from gistrank.errors import ForeignIndexError, StaleGenerationError
 from gistrank.records import Json
 from gistrank.settings import Settings
 from gistrank.stores.opensearch.address import SEPARATOR
+from gistrank.stores.opensearch.cards import RecentCards
 from gistrank.stores.opensearch.client import WRITE_SECONDS, Client, RefusedError
 from gistrank.stores.opensearch.generation import OpenSearchGeneration
 from gistrank.stores.opensearch.health import check_health
@@ -30,6 +31,7 @@ class OpenSearchStore:
         self._stem = self.name + SEPARATOR
         self._opened: dict[str, OpenSearchGeneration] = {}  # by write alias
         self._shelves: dict[str, Shelf] = {}
+        self._cards = RecentCards()
         self._live = Recent(self._read_live)
         self._rules = RuleList(self._client, f"{self._stem}rules", settings)
 
@@ -142,7 +144,7 @@ class OpenSearchStore:
         )
         self._client.await_shards(index, shards)
         generation = OpenSearchGeneration(
-            self._client, index, record, meta, shards, self._rules, self._live.forget, lagging
+            self._client, index, record, meta, shards, self._rules, self._cards, self._live.forget, lagging
         )
         return self._opened.setdefault(generation.write_alias, generation)
 
