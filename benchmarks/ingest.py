@@ -25,7 +25,7 @@ def ingest(label, corpus, store):
     seconds, count = time.perf_counter() - started, report["indexed"] + report["unchanged"]
     assert status == 0, report
     print(
-        f"  {label:<22}{seconds:7.1f} s {count / seconds:8,.1f} documents/s {usage.ru_maxrss / 1024:6.0f} MB"
+        f"  {label:<24}{seconds:7.1f} s {count / seconds:8,.1f} documents/s {usage.ru_maxrss / 1024:6.0f} MB"
         f" a process   {report['indexed']:,} enriched, {report['unchanged']:,} unchanged",
         flush=True,
     )
@@ -47,18 +47,19 @@ def main():
                 tenth.write(line if count % 10 == 0 else "")
         print(f"Reuters, {os.cpu_count()} cores, start-up included")
         ingest("a tenth", scratch / "tenth.jsonl", scratch / "tenth.db")
-        for old in work.glob("reuters*.db*"):
+        for old in work.glob("reuters.db*"):
             old.unlink()
         ingest("all", corpus, work / "reuters.db")
         ingest("all, again", corpus, work / "reuters.db")
 
         killed = scratch / "killed.db"
-        with start(corpus, killed) as process:
-            time.sleep(10)
+        count //= 10
+        with start(scratch / "tenth.jsonl", killed) as process:
+            time.sleep(5)
             while stored(killed) < count / 2:
                 time.sleep(0.5)
             process.kill()
-        ingest("after kill -9", corpus, killed)
+        ingest("a tenth, after kill -9", scratch / "tenth.jsonl", killed)
         with closing(sqlite3.connect(killed)) as db:
             db.execute("INSERT INTO postings_1 (postings_1, rank) VALUES ('integrity-check', 1)")
             print(

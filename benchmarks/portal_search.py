@@ -95,7 +95,7 @@ def main() -> None:
             sets["site"] = site_lookups.read_site(arguments.site)
         for name, (documents, lookups) in sets.items():
             with ExitStack() as stack:
-                index = stack.enter_context(Index(work / f"search-{name}.db"))
+                index = stack.enter_context(Index(work / f"{name}-untagged.db"))
                 if index.create().match(None, NO_FILTERS, 0).total < len(documents):
                     index.ingest({key: value for key, value in d.items() if key != "tags"} for d in documents)
                 engines = {"gistrank": ours(index), "gistrank, diversity 0": ours(index, diversity=0)}

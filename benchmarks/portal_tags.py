@@ -57,9 +57,9 @@ def built(path, documents):
 
 
 @contextmanager
-def copied(entries):
+def copied(entries, **settings):
     """A scratch index that takes stored entries as an ingest would, but encodes nothing."""
-    with tempfile.TemporaryDirectory() as folder, Index(Path(folder) / "copy.db") as index:
+    with tempfile.TemporaryDirectory() as folder, Index(Path(folder) / "copy.db", **settings) as index:
         index.create()
         add(index, entries)
         yield index
@@ -192,7 +192,7 @@ def models(index):
 
 
 def timed(entries):
-    with copied(entries) as index:
+    with copied(entries, processes=1) as index:
         started = time.process_time()
         index.vocabulary.learn()
         print(

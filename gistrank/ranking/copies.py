@@ -23,6 +23,7 @@ SHORT_TEXT, SHORT_RESEMBLANCE = 20, 0.9
 BANDS, HASHES_A_BAND = 12, 6
 MOST_SUSPECTS = 4  # the likeliest originals of one hit, so that reports on one template cost little
 MOST_HOLDERS = 100  # of one band, that are looked at
+MOST_VERDICTS = 20_000
 _MIXERS = np.frombuffer(
     b"".join(blake2b(bytes([n]), digest_size=8).digest() for n in range(SHINGLE + BANDS * HASHES_A_BAND)),
     "<u8",
@@ -32,6 +33,8 @@ _BLOCK = 10_000  # shingles hashed at once
 _FIGURE = re.compile(r" \d\S*")
 
 Tokens = Mapping[Field, str]
+
+_verdicts: dict[tuple[str, str], bool] = {}  # by two texts' keys; the same pairs meet in many searches
 
 
 def prints_of(tokens: Tokens) -> list[str]:
@@ -59,8 +62,7 @@ class Copies:
         every = Counter(chain.from_iterable(prints))
         shared = {print_ for print_, holders in every.items() if holders > 1}
         self._prints = {row: own for row, own in enumerate(prints) if not shared.isdisjoint(own)}
-        text = cache(lambda row: _Text(tokens[row]))
-        self._is_copy = cache(lambda row, other: text(row).is_copy_of(text(other)))
+        self._text = cache(lambda row: _Text(tokens[row]))
 
     def groups(self, rows: Iterable[int]) -> list[list[int]]:
         """Each document joins the group of an earlier one that it is a copy of, or starts its own.
@@ -98,8 +100,16 @@ class Copies:
         if not holders.keys().isdisjoint(bands):
             shared = Counter(other for band in bands for other in holders.get(band, [])[-MOST_HOLDERS:])
             for other, _ in shared.most_common(MOST_SUSPECTS):
-                if self._prints[row][0] == self._prints[other][0] or self._is_copy(row, other):
+                if self._is_copy(row, other):
                     yield other
+
+    def _is_copy(self, row: int, other: int) -> bool:
+        keys = self._prints[row][0], self._prints[other][0]
+        if (verdict := _verdicts.get(keys)) is None:
+            if len(_verdicts) >= MOST_VERDICTS:
+                _verdicts.clear()
+            verdict = _verdicts[keys] = keys[0] == keys[1] or self._text(row).is_copy_of(self._text(other))
+        return verdict
 
 
 class _Text:

@@ -38,7 +38,8 @@ def _index(index: Index) -> Iterator[Finding]:
         return
     live = index.generation
     documents = live.match(None, NO_FILTERS, 0).total
-    yield "index", True, f"{index.store.location}: {documents:,} documents, model {live.record.model}"
+    counted = f"{documents:,} document{'s' * (documents != 1)}"
+    yield "index", True, f"{index.store.location}: {counted}, model {live.record.model}"
     for other in index.store.generations():
         if other.record != live.record:
             model = max(other.record, live.record, key=lambda record: record.generation).model

@@ -10,6 +10,8 @@ from gistrank.errors import GistrankError, StaleGenerationError, StoreError, Una
 
 BUSY_SECONDS = 60
 _SETTLE_MILLISECONDS = 250  # a file that others keep busy for longer is not idle
+# A batch's pages would spill from the usual cache. A service has too many connections to give each more.
+_USUAL_KB, _WRITING_KB = 2000, 32_000
 _PASSING = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}
 
 
@@ -51,10 +53,12 @@ class Database:
         with self.connection() as connection:
             if write:
                 self._check_file()
+                connection.execute(f"PRAGMA cache_size = -{_WRITING_KB}")
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection
             connection.commit()
             if write:
+                connection.execute(f"PRAGMA cache_size = -{_USUAL_KB}")
                 self._check_file()
 
     def settle(self) -> None:
@@ -82,7 +86,6 @@ class Database:
         self._file = self._identity()
         connection.execute("PRAGMA synchronous = FULL")  # an acknowledged write outlives a power cut
         connection.execute("PRAGMA wal_autocheckpoint = 8000")  # batches dirty the same index pages
-        connection.execute("PRAGMA cache_size = -32000")  # kB; they would spill from the usual 2 MB
         connection.execute("PRAGMA journal_size_limit = 67108864")
         return connection
 
