@@ -153,6 +153,7 @@ def test_scan_gives_every_entry_once_and_all_changes_since_a_checkpoint(live):
     mark = live.checkpoint()
     live.write([entry("d7", "fox", 2), tombstone("d8", 2), entry("new")], refresh=False)
     assert sorted(e.write.id for e in live.scan()) == sorted(["gone", "new", *(f"d{n}" for n in range(1200))])
+    assert sorted(live.ids()) == sorted(e.write.id for e in live.scan())
     changes = {e.write.id: e.write.version for e in live.scan(mark)}
     assert changes.items() >= {"d7": 2, "d8": 2, "new": 1}.items()
 

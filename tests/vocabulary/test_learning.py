@@ -4,12 +4,16 @@ import io
 import subprocess
 import sys
 import threading
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
 from gistrank import Index
 from gistrank.errors import InputError, NotFoundError
+from gistrank.ingest.parallel import Pool
 
 DRAFT = {
     "title": "A new boiler?",
@@ -136,6 +140,23 @@ def test_a_writer_that_holds_the_last_model_leaves_no_document_on_it(portal, loc
     with Index(location) as other:
         assert other.vocabulary.learn_if_due() is None
     assert models(portal) == {"model 2 0": 60}
+
+
+def test_other_processes_retag_as_this_one_does(portal):
+    before = everything(portal)
+    entries = []
+    for entry in portal.entries():
+        marks = [mark for mark in entry.keywords["tag_model"] if not mark.startswith("model ")]
+        entries.append(replace(entry, portal_tags=(), keywords={**entry.keywords, "tag_model": marks}))
+    portal.generation.write(entries, rewrite=True)
+    assert not any(everything(portal).values())
+    with closing(Pool(2)) as pool:
+        portal.vocabulary.learn_if_due(spread=partial(portal.writer.retag, cores=pool))
+    labels = [
+        {id: [tag["label"] for tag in tags] for id, tags in f.items()} for f in (everything(portal), before)
+    ]
+    assert labels[0] == labels[1]
+    assert list(models(portal).values()) == [60]
 
 
 def test_manual_learning_waits_to_be_asked(tmp_path, articles):
