@@ -11,7 +11,10 @@ from gistrank.text.languages import identify, known, language_of
         ("", "en"),
         ("red fox", "en"),
         ("Shr 12 cts vs 10 cts Net 1,200 vs 900", "en"),
-        ("Die Band „Florence and the Machine“ spielt im Frühjahr in München und Köln.", "de"),
+        (
+            "Die Band „Florence and the Machine“ spielt für die Gäste, weil sie müde sind und nicht tanzen.",
+            "de",
+        ),
         ("Кошки", "ru"),
         ("Node.js и Docker в продакшене", "ru"),
         ("猫", "zh"),
