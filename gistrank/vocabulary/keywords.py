@@ -11,10 +11,12 @@ tag_model  see `gistrank.vocabulary.stamps`
 """
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from gistrank.records import Facet, Keyphrase
+from gistrank.text.languages import KNOWN
+from gistrank.text.memo import Memo
 from gistrank.text.tagkeys import slug, tag_key
 
 MAX_LABEL = 200  # characters; a longer text is no tag
@@ -31,16 +33,16 @@ class Name(NamedTuple):
     @classmethod
     def of(cls, label: str, lang: str) -> "Name":
         label = " ".join(label.split())
-        return _name(label, lang) if len(label) <= MAX_LABEL else cls("", "", label)
+        return _names(lang if lang in KNOWN else "")[label] if len(label) <= MAX_LABEL else cls("", "", label)
 
     @classmethod
     def from_form(cls, form: str) -> "Name":
         return cls(*form.split("|", 2))
 
 
-@lru_cache(100_000)
-def _name(label: str, lang: str) -> Name:
-    return Name(tag_key(label, lang), slug(label, lang), label)
+@cache
+def _names(lang: str) -> Memo[Name]:
+    return Memo(lambda label: Name(tag_key(label, lang), slug(label, lang), label))
 
 
 class Tagging(NamedTuple):
