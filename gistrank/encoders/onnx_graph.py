@@ -40,12 +40,14 @@ def network(weights: Weights, *, attention_only: bool) -> onnx.ModelProto:
     states, attention = graph.normalized("embeddings", "embeddings.LayerNorm"), []
     for number in range(LAYERS):
         layer = f"encoder.layer.{number}"
-        query, key = (graph.by_head(states, f"{layer}.attention.self.{part}") for part in ("query", "key"))
+        is_last = attention_only and number == LAYERS - 2
+        parts = ("query", "key") if is_last else ("query", "key", "value")
+        query, key, *value = graph.by_head(states, [f"{layer}.attention.self.{part}" for part in parts])
         products = graph.add("FusedMatMul", query, key, transB=1, alpha=(WIDTH // HEADS) ** -0.5)
         attention.append(graph.add("Softmax", products))
-        if attention_only and number == LAYERS - 2:
+        if is_last:
             return graph.model(attention)
-        mixed = graph.add("MatMul", attention[-1], graph.by_head(states, f"{layer}.attention.self.value"))
+        mixed = graph.add("MatMul", attention[-1], *value)
         mixed = graph.add(
             "Reshape", graph.add("Transpose", mixed, perm=[0, 2, 1, 3]), np.array([1, -1, WIDTH])
         )
@@ -69,13 +71,19 @@ class _Graph:
         self._nodes.append(helper.make_node(operator, names, [result], domain=domain, **attributes))
         return result
 
-    def dense(self, values: str, layer: str) -> str:
-        weights = self._weights
-        return self.add("DynamicQuantizeMatMul", values, *weights.quantized(layer), weights[f"{layer}.bias"])
+    def dense(self, values: str, *layers: str) -> str:
+        """Several layers give their results side by side, so that the values are quantised once."""
+        tensors = ([*self._weights.quantized(layer), self._weights[f"{layer}.bias"]] for layer in layers)
+        joined = (np.concatenate(alike, axis=-1) for alike in zip(*tensors, strict=True))
+        return self.add("DynamicQuantizeMatMul", values, *joined)
 
-    def by_head(self, values: str, layer: str) -> str:
-        heads = self.add("Reshape", self.dense(values, layer), np.array([1, -1, HEADS, WIDTH // HEADS]))
-        return self.add("Transpose", heads, perm=[0, 2, 1, 3])
+    def by_head(self, values: str, layers: list[str]) -> list[str]:
+        """Each layer's result, shaped (1, heads, tokens, a head's width)."""
+        shape = np.array([-1, len(layers), HEADS, WIDTH // HEADS])
+        heads = self.add("Reshape", self.dense(values, *layers), shape)
+        stacked = self.add("Transpose", heads, perm=[1, 2, 0, 3])
+        self._nodes.append(helper.make_node("Split", [stacked], layers, axis=0))
+        return layers
 
     def normalized(self, values: str, layer: str) -> str:
         gain, bias = self._weights[f"{layer}.weight"], self._weights[f"{layer}.bias"]
