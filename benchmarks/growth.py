@@ -29,7 +29,7 @@ from gistrank.ranking.copies import prints_of
 from gistrank.records import Entry
 from scripts.servers import OpenSearch
 
-QUERIES, WARM_UP = 60, 200
+QUERIES, WARM_UP = 100, 200
 INGESTED = 200  # stories; too few to make learning due
 # The peak is from /proc, since `getrusage` would start from that of the process that starts this one.
 APART = """

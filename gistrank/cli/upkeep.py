@@ -62,7 +62,7 @@ def _tell_copied(documents: int, target: str, as_json: bool) -> None:
     if as_json:
         print_json({"documents": documents, "to": target})
     else:
-        out.print(plain(f"{documents:,} documents copied to {target}"), soft_wrap=True)
+        out.print(plain(f"{documents:,} document{'s' * (documents != 1)} copied to {target}"), soft_wrap=True)
 
 
 @commands.command()

@@ -77,7 +77,7 @@ def test_a_backup_under_writes_restores_to_the_other_store(location, opensearch_
 def test_restore_never_overwrites_and_backup_replaces_only_a_backup(small, location, tmp_path, cli):
     assert cli("backup", "b.backup", "--store", small.location, "--json").records[0]["documents"] == 1
     small.backup(tmp_path / "b.backup")
-    assert "1 documents" in cli("restore", "b.backup", "--store", location).stdout
+    assert "1 document copied" in cli("restore", "b.backup", "--store", location).stdout
     assert "an index at" in cli("restore", "b.backup", "--store", location, status=2).stderr
     (tmp_path / "notes.txt").write_text("notes " * 100)
     Index(tmp_path / "b.backup").ingest([{"text": "It is in use now."}])
