@@ -24,7 +24,7 @@ class OnnxEncoder:
     name = DEFAULT_MODEL
     dimension = 384
     window_size = 254  # the model's own limit of 256, less its two special tokens
-    attention_layers = 6
+    gives_attention = True
     on_gpu = False
     chance_similarity = 0.0
 
@@ -46,22 +46,15 @@ class OnnxEncoder:
         return vectors
 
     def encode(
-        self, windows: Sequence[Window], *, role: Role = "document", attention_layer: int | None = None
+        self, windows: Sequence[Window], *, role: Role = "document", attention: bool = False
     ) -> list[Encoded]:
         session = self._session(onnx_files.GRAPH)
-        states, *layers = (output.name for output in session.get_outputs())
-        outputs = [states] if attention_layer is None else [states, layers[attention_layer]]
         # Dynamic quantisation scales by the whole input, so in a batch a result would depend on the others.
-        return [_encoded(window, *session.run(outputs, self._inputs(window))) for window in windows]
+        return [_encoded(window, attention, *session.run(None, self._inputs(window))) for window in windows]
 
-    def attend(self, windows: Sequence[Window], layer: int) -> list[Vectors]:
-        from_the_end = layer % self.attention_layers - self.attention_layers
-        if from_the_end == -1:
-            session = self._session(onnx_files.GRAPH)
-        else:
-            session, from_the_end = self._session(onnx_files.ATTENTION_GRAPH), from_the_end + 1
-        outputs = [session.get_outputs()[from_the_end].name]
-        return [_received(*session.run(outputs, self._inputs(window))) for window in windows]
+    def attend(self, windows: Sequence[Window]) -> list[Vectors]:
+        session = self._session(onnx_files.ATTENTION_GRAPH)
+        return [_received(*session.run(None, self._inputs(window))) for window in windows]
 
     def _inputs(self, window: Window) -> dict[str, Vectors]:
         ids = np.concatenate([self._before, window.ids, self._after])
@@ -84,11 +77,11 @@ class OnnxEncoder:
             ) from error
 
 
-def _encoded(window: Window, states: Vectors, attention: "Vectors | None" = None) -> Encoded:
+def _encoded(window: Window, with_attention: bool, states: Vectors, attention: Vectors) -> Encoded:
     return Encoded(
         vector=unit(states[0].sum(axis=0)),
         spans=None if window.spans is None else span_means(states[0, 1:-1], window.spans),
-        attention=None if attention is None else _received(attention),
+        attention=_received(attention) if with_attention else None,
     )
 
 

@@ -13,7 +13,7 @@ GRAPH, TOKENIZER, TABLE, TABLE_SCALE = "model.onnx", "tokenizer.json", "table.np
 ATTENTION_GRAPH, POSITIONS = "attention.onnx", "positions.npy"
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # `onnx_graph` finds its tensors by their names
-_FOLDER = "all-MiniLM-L6-v2-int8-5"  # another revision, or a change to `_prepare`, needs a new number
+_FOLDER = "all-MiniLM-L6-v2-int8-7"  # another revision, or a change to `_prepare`, needs a new number
 
 
 def prepared_folder() -> Path:

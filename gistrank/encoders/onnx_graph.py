@@ -34,8 +34,8 @@ class Weights(dict[str, Any]):
 
 
 def network(weights: Weights, *, attention_only: bool) -> onnx.ModelProto:
-    """From a window's `embeddings` to its token vectors and each layer's attention; or only to the
-    attention, short of the last layer."""
+    """From a window's `embeddings` to its token vectors, and the attention of the last layer but
+    one; or only to that."""
     graph = _Graph(weights)
     states, attention = graph.normalized("embeddings", "embeddings.LayerNorm"), []
     for number in range(LAYERS):
@@ -46,7 +46,7 @@ def network(weights: Weights, *, attention_only: bool) -> onnx.ModelProto:
         products = graph.add("FusedMatMul", query, key, transB=1, alpha=(WIDTH // HEADS) ** -0.5)
         attention.append(graph.add("Softmax", products))
         if is_last:
-            return graph.model(attention)
+            return graph.model(attention[-1:])
         mixed = graph.add("MatMul", attention[-1], *value)
         mixed = graph.add(
             "Reshape", graph.add("Transpose", mixed, perm=[0, 2, 1, 3]), np.array([1, -1, WIDTH])
@@ -54,7 +54,7 @@ def network(weights: Weights, *, attention_only: bool) -> onnx.ModelProto:
         states = graph.residual(states, mixed, f"{layer}.attention.output")
         widened = graph.add("Gelu", graph.dense(states, f"{layer}.intermediate.dense"))
         states = graph.residual(states, widened, f"{layer}.output")
-    return graph.model([states, *attention])
+    return graph.model([states, attention[-2]])
 
 
 class _Graph:

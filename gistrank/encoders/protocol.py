@@ -31,6 +31,7 @@ class Encoded:
     # space, so compare a span with other spans, such as one that covers the window.
     spans: "Vectors | None" = None
     # What each token receives: the mean over heads of the sum over all tokens. An even share is 1.
+    # It is of the last layer but one, which finds keyphrases about as well as the last and is reached sooner.
     attention: NDArray[np.float32] | None = None
 
 
@@ -38,7 +39,7 @@ class Encoder(Protocol):
     name: str
     dimension: int
     window_size: int
-    attention_layers: int  # 0 where the model cannot give attention
+    gives_attention: bool
     on_gpu: bool
     tokenizer: Tokenizer
 
@@ -47,11 +48,11 @@ class Encoder(Protocol):
         """The cosine of a query to a text that has nothing to do with it. Some models give 0.7."""
 
     def encode(
-        self, windows: Sequence[Window], *, role: Role = "document", attention_layer: int | None = None
+        self, windows: Sequence[Window], *, role: Role = "document", attention: bool = False
     ) -> list[Encoded]:
-        """One result a window, in order. `attention_layer` indexes as in a list: -1 is the last."""
+        """One result a window, in order."""
 
-    def attend(self, windows: Sequence[Window], layer: int) -> list[NDArray[np.float32]]:
+    def attend(self, windows: Sequence[Window]) -> list[NDArray[np.float32]]:
         """The attention that `encode` gives, with no vectors, which can spare part of the pass."""
 
     def token_vectors(self, ids: Indices) -> Vectors:

@@ -51,7 +51,7 @@ class TorchEncoder:
         self._running = threading.Lock()  # the probe's hooks are on the shared network
         framing = max(len(before) + len(after) for before, after in self._frames.values())
         self.window_size = int(min(self._model.max_seq_length or _LONGEST_WINDOW, _LONGEST_WINDOW)) - framing
-        self.attention_layers = len(self._probe.layers)
+        self.gives_attention = bool(self._probe.projections)
         self.dimension = len(self.encode([Window(self.tokenizer.tokenize("a").ids)])[0].vector)
 
     @cached_property
@@ -62,34 +62,34 @@ class TorchEncoder:
         return self._table[ids].astype(np.float32, copy=False)
 
     def encode(
-        self, windows: Sequence[Window], *, role: Role = "document", attention_layer: int | None = None
+        self, windows: Sequence[Window], *, role: Role = "document", attention: bool = False
     ) -> list[Encoded]:
-        if attention_layer is not None and not self.attention_layers:
+        if attention and not self.gives_attention:
             raise ModelError(f"the model {self.name} gives no attention; use the method embedrank or fast")
         results: dict[int, Encoded] = {}
         for places in _batches(windows, _BATCH_TOKENS_GPU if self.on_gpu else _BATCH_TOKENS_CPU):
             with self._running, torch.inference_mode():
-                encoded = self._run([windows[place] for place in places], role, attention_layer)
+                encoded = self._run([windows[place] for place in places], role, attention)
             results.update(zip(places, encoded, strict=True))
         return [results[place] for place in range(len(windows))]
 
-    def attend(self, windows: Sequence[Window], layer: int) -> list[Vectors]:
-        results = self.encode(windows, attention_layer=layer)
+    def attend(self, windows: Sequence[Window]) -> list[Vectors]:
+        results = self.encode(windows, attention=True)
         return [result.attention for result in results if result.attention is not None]
 
-    def _run(self, windows: list[Window], role: Role, layer: int | None) -> list[Encoded]:
+    def _run(self, windows: list[Window], role: Role, attention: bool) -> list[Encoded]:
         before, after = self._frames[role]
         ids, mask = self._padded([np.concatenate([before, window.ids, after]) for window in windows])
-        with nullcontext() if layer is None else self._probe.watching(layer):
+        with self._probe.watching() if attention else nullcontext():
             pooled, states = self._forward(ids, mask, role)
         if not torch.isfinite(pooled).all():
             if pooled.dtype == torch.float32:
                 raise ModelError(f"the model {self.name} gives numbers that are not finite; choose another")
             self._model.float()  # it overflows at half precision
-            return self._run(windows, role, layer)
+            return self._run(windows, role, attention)
         vectors = unit(_on_host(pooled))
         spans = _span_means(states[:, len(before) :], windows)
-        received = None if layer is None else _on_host(self._probe.received(mask))[:, len(before) :]
+        received = _on_host(self._probe.received(mask))[:, len(before) :] if attention else None
         return [
             Encoded(vectors[row], spans[row], None if received is None else received[row, : len(window.ids)])
             for row, window in enumerate(windows)

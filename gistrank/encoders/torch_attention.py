@@ -1,4 +1,4 @@
-"""One layer's attention, worked out from its queries and keys.
+"""The attention of the last layer but one, worked out from its queries and keys.
 
 Asking the network for its attention would turn off the fused kernels in every layer.
 """
@@ -27,14 +27,14 @@ class AttentionProbe:
         self._network = network
         self._seen: dict[str, Any] = {}
         names = network is not None and _PROJECTIONS.get(network.config.model_type)
-        self.layers: list[tuple[Any, Any]] = []
+        self.projections: list[Any] = []
         if names:
             owners = [module for module in network.modules() if hasattr(module, names[0])]
-            self.layers = [(getattr(owner, names[0]), getattr(owner, names[1])) for owner in owners]
+            self.projections = [getattr(owner, name) for owner in owners[-2:][:1] for name in names]
 
     @contextmanager
-    def watching(self, layer: int) -> Iterator[None]:
-        query, key = self.layers[layer]
+    def watching(self) -> Iterator[None]:
+        query, key = self.projections
         with (
             query.register_forward_hook(lambda _, __, output: self._seen.update(query=output)),
             key.register_forward_hook(lambda _, __, output: self._seen.update(key=output)),

@@ -41,9 +41,7 @@ def attend(encoder: Encoder, documents: Sequence[Prose]) -> list[Attention]:
     found = [_unread(encoder, prose) for prose in documents]
     for batch in _batches(encoder, documents, found):
         windows = [Window(found[number].tokens.ids[first:last]) for number, first, last in batch]
-        for (number, first, last), received in zip(
-            batch, encoder.attend(windows, _layer(encoder)), strict=True
-        ):
+        for (number, first, last), received in zip(batch, encoder.attend(windows), strict=True):
             found[number].received[first:last] = received
     return found
 
@@ -63,9 +61,7 @@ def read(encoder: Encoder, documents: Sequence[Prose]) -> list[Reading]:
             places.append(slice(*np.searchsorted(sentences[number][0], (first, last))))
             spans = np.minimum(sentences[number][:, places[-1]].T, last) - first
             windows.append(Window(found[number].tokens.ids[first:last], spans))
-        results = encoder.encode(
-            windows, attention_layer=_layer(encoder) if encoder.attention_layers else None
-        )
+        results = encoder.encode(windows, attention=encoder.gives_attention)
         for (number, first, last), place, encoded in zip(batch, places, results, strict=True):
             reading = readings[number]
             reading.passages.append(encoded.vector)
@@ -75,11 +71,6 @@ def read(encoder: Encoder, documents: Sequence[Prose]) -> list[Reading]:
             if encoded.attention is not None:
                 reading.attention.received[first:last] = encoded.attention
     return readings
-
-
-def _layer(encoder: Encoder) -> int:
-    """The last but one finds keyphrases about as well as the last, and a pass to it is a third shorter."""
-    return max(encoder.attention_layers - 2, 0)
 
 
 def _unread(encoder: Encoder, prose: Prose) -> Attention:

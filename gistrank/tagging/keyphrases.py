@@ -33,9 +33,7 @@ _WORDS_TRIED = 200  # to tell whether a model can read a text
 
 
 def needs_attention(lang: str, encoder: Encoder, settings: EnrichmentSettings) -> bool:
-    return (
-        settings.keyphrase_method == "attention" and encoder.attention_layers > 0 and _speaks(encoder, lang)
-    )
+    return settings.keyphrase_method == "attention" and encoder.gives_attention and _speaks(encoder, lang)
 
 
 def candidates_of(prose: Prose, lang: str) -> Candidates:
@@ -54,7 +52,7 @@ def extract(
     if not len(found):
         return []
     method = settings.keyphrase_method
-    if method == "attention" and not encoder.attention_layers:
+    if method == "attention" and not encoder.gives_attention:
         _say_once(f"The model {encoder.name} gives no attention, so keyphrases are found by embedrank.")
         method = "embedrank"
     readable = _can_read(encoder, found)

@@ -118,7 +118,7 @@ def test_a_few_foreign_characters_do_no_harm(encoder, text):
 def test_only_what_is_asked_for_comes_back(encoder):
     ids = encoder.tokenizer.tokenize(PUMPS).ids
     (bare,) = encoder.encode([Window(ids)])
-    (full,) = encoder.encode([Window(ids, np.array([[0, 1], [1, 2], [0, 2], [3, 3]]))], attention_layer=-1)
+    (full,) = encoder.encode([Window(ids, np.array([[0, 1], [1, 2], [0, 2], [3, 3]]))], attention=True)
     assert bare.spans is bare.attention is None
     assert full.attention.shape == ids.shape
     assert full.spans[2] == pytest.approx(full.spans[:2].mean(axis=0), abs=1e-5)
@@ -153,11 +153,10 @@ def test_windows_hold_every_token_once_and_none_is_tiny(encoder, parts, size):
     assert all(min(len(tokens), max(size // 4, 1)) <= last - first <= size for first, last in bounds)
 
 
-@pytest.mark.parametrize("layer", [0, 4, -2, -1])
-def test_attention_alone_is_that_of_the_whole_pass(encoder, layer):
+def test_attention_alone_is_that_of_the_whole_pass(encoder):
     windows = [Window(encoder.tokenizer.tokenize(PUMPS).ids)]
-    whole = encoder.encode(windows, attention_layer=layer)[0].attention
-    assert np.array_equal(encoder.attend(windows, layer)[0], whole)
+    whole = encoder.encode(windows, attention=True)[0].attention
+    assert np.array_equal(encoder.attend(windows)[0], whole)
 
 
 @given(

@@ -61,24 +61,20 @@ def test_the_onnx_encoder_agrees_with_sentence_transformers(reference):
 
 def test_both_encoders_give_like_spans_attention_and_tables(under_torch):
     onnx, batch = OnnxEncoder(), windows(under_torch)
-    assert (onnx.window_size, onnx.attention_layers) == (
-        under_torch.window_size,
-        under_torch.attention_layers,
-    )
+    assert onnx.window_size == under_torch.window_size
     assert onnx.token_vectors(batch[0].ids) == pytest.approx(
         under_torch.token_vectors(batch[0].ids), abs=0.01
     )
-    for layer in (1, -1):
-        ours, theirs = (encoder.encode(batch, attention_layer=layer) for encoder in (onnx, under_torch))
-        for one, other in zip(ours, theirs, strict=True):
-            assert (unit(one.spans) * unit(other.spans)).sum(axis=1).min() > 0.95
-            assert np.abs(one.attention - other.attention).sum() < 0.15 * other.attention.sum()
+    ours, theirs = (encoder.encode(batch, attention=True) for encoder in (onnx, under_torch))
+    for one, other in zip(ours, theirs, strict=True):
+        assert (unit(one.spans) * unit(other.spans)).sum(axis=1).min() > 0.95
+        assert np.abs(one.attention - other.attention).sum() < 0.15 * other.attention.sum()
 
 
 def test_half_precision_gives_the_same_results(under_torch):
     halved, batch = TorchEncoder(DEFAULT_MODEL), windows(under_torch)
     halved._model.half()  # as on a GPU
-    ours, theirs = (encoder.encode(batch, attention_layer=-1) for encoder in (halved, under_torch))
+    ours, theirs = (encoder.encode(batch, attention=True) for encoder in (halved, under_torch))
     for one, other in zip(ours, theirs, strict=True):
         assert one.vector.dtype == one.spans.dtype == one.attention.dtype == np.float32
         assert one.vector @ other.vector > 0.999
@@ -91,9 +87,9 @@ def test_half_precision_gives_the_same_results(under_torch):
 def test_attention_from_hooks_is_the_networks_own(tmp_path, reference, kind):
     _, encoder = saved(tmp_path, reference, kind)
     eager = transformers.AutoModel.from_pretrained(tmp_path / "model", attn_implementation="eager")
-    for text, encoded in zip(TEXTS, encoder.encode(windows(encoder), attention_layer=-1), strict=True):
+    for text, encoded in zip(TEXTS, encoder.encode(windows(encoder), attention=True), strict=True):
         ids = torch.tensor([reference.tokenizer(text).input_ids])
-        own = eager(ids, output_attentions=True).attentions[-1][0].mean(dim=0).sum(dim=0)[1:-1]
+        own = eager(ids, output_attentions=True).attentions[-2][0].mean(dim=0).sum(dim=0)[1:-1]
         assert encoded.attention == pytest.approx(own.detach().numpy(), abs=1e-3)
 
 
@@ -115,9 +111,9 @@ def test_a_static_model_embeds_and_says_that_it_has_no_attention(tmp_path, refer
     model.save(str(tmp_path), create_model_card=False)
     encoder = load_encoder(tmp_path)
     assert embed_texts(encoder, TEXTS) == pytest.approx(unit(model.encode(TEXTS)), abs=1e-3)
-    assert encoder.attention_layers == 0
+    assert not encoder.gives_attention
     with pytest.raises(ModelError, match="no attention"):
-        encoder.encode(windows(encoder), attention_layer=-1)
+        encoder.encode(windows(encoder), attention=True)
 
 
 def test_a_model_with_no_attention_tags_by_embedrank_and_says_so(tmp_path, reference, caplog):
@@ -131,7 +127,7 @@ def test_a_model_with_no_attention_tags_by_embedrank_and_says_so(tmp_path, refer
 
 def test_a_network_with_rotary_positions_embeds_without_attention(tmp_path, reference):
     model, encoder = saved(tmp_path, reference, "roformer")
-    assert encoder.attention_layers == 0
+    assert not encoder.gives_attention
     assert embed_texts(encoder, TEXTS) == pytest.approx(unit(model.encode(TEXTS)), abs=1e-4)
 
 
@@ -150,7 +146,7 @@ def test_the_multilingual_model_reads_russian_and_chinese():
     ]
     english, russian, chinese, other = embed_texts(encoder, texts)
     assert min(english @ russian, english @ chinese) > 0.8 > 0.3 > russian @ other
-    assert (encoder.window_size, encoder.attention_layers) == (126, 12)
+    assert (encoder.window_size, encoder.gives_attention) == (126, True)
 
 
 def test_a_model_gets_the_prefixes_of_its_family_and_a_floor_that_fits_it(tmp_path):
