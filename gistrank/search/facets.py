@@ -1,8 +1,8 @@
 """Counts of tags and of metadata values. Each is the total that follows from choosing it, or no more."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from gistrank.documents import FIELD_NAMES
@@ -45,9 +45,11 @@ class Facets:
         self._generation, self._filters, self._found = generation, filters, found
 
     def tags(self, vocabulary: "Vocabulary", limit: int) -> tuple["Tag", ...]:
-        tags, grouping = [], vocabulary.grouping()
-        for tag in vocabulary.facets(self._found.matches, self._filters, limit):
-            count, exact = self._hits(tag.count, "tag", grouping.members(tag.key))
+        found, grouping = vocabulary.facets(self._found.matches, self._filters, limit), vocabulary.grouping()
+        unshared = self._unshared("tag", [key for tag in found for key in grouping.members(tag.key)])
+        tags = []
+        for tag in found:
+            count, exact = self._hits(tag.count, "tag", grouping.members(tag.key), unshared)
             tags.append(replace(tag, count=count, exact=exact))
         return tuple(sorted(tags, key=lambda tag: -tag.count))
 
@@ -74,13 +76,20 @@ class Facets:
         labels = {
             label.casefold(): label for label in (value.split("\t", 2)[2] for value in reversed(written))
         }
-        values = []
+        values, unshared = [], self._unshared("meta", list(counts))
         for keyword, documents in counts.items():
-            value, (count, exact) = keyword.removeprefix(prefix), self._hits(documents, "meta", {keyword})
+            value = keyword.removeprefix(prefix)
+            count, exact = self._hits(documents, "meta", {keyword}, unshared)
             values.append(FacetValue(labels.get(value, value), count, exact))
         return tuple(sorted(values, key=lambda value: -value.count))
 
-    def _hits(self, documents: int, facet: Facet, values: Collection[str]) -> tuple[int, bool]:
+    def _hits(
+        self,
+        documents: int,
+        facet: Facet,
+        values: Collection[str],
+        unshared: Callable[[Collection[str]], int],
+    ) -> tuple[int, bool]:
         """The hits that so many matches with one of the values make, and whether that is exact."""
         found = self._found
         if not self._bands:
@@ -90,17 +99,25 @@ class Facets:
         rows = [row for row, own in held.items() if any(value in own for value in values)]
         hits = len(copies.groups(rows))
         if not all_read:
-            others = replace(
-                self._filters.having(facet, values), without=(*self._filters.without, ("band", self._bands))
-            )
-            known = len(self._bands) < MOST_BANDS
-            return max(
-                hits + (self._generation.match(found.matches, others, 0).total if known else 0), 1
-            ), False
+            return max(hits + (unshared(values) if len(self._bands) < MOST_BANDS else 0), 1), False
         # Identical texts fold at any depth, and near copies only if the narrower pool takes them too.
         texts = {suspects[row].prints[0] for row in rows}
         certain = hits == len(texts) or all(suspects[row].id in found.pool for row in rows)
         return documents - len(rows) + hits, certain and not found.cut
+
+    def _unshared(self, facet: Facet, asked: list[str]) -> Callable[[Collection[str]], int]:
+        """Counts the matches that have one of some values and are no suspects. One request serves all of the
+        `asked` values, each on its own."""
+        generation, query = self._generation, self._found.matches
+        filters = replace(self._filters, without=(*self._filters.without, ("band", self._bands)))
+        each = cache(lambda: generation.facet(facet, query=query, filters=filters, values=asked))
+
+        def count(values: Collection[str]) -> int:
+            if len(values) == 1:
+                return each().get(next(iter(values)), 0)
+            return generation.match(query, filters.having(facet, values), 0).total
+
+        return count
 
     @cached_property
     def _bands(self) -> frozenset[str]:

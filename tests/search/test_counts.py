@@ -102,6 +102,25 @@ def test_a_facet_s_count_is_the_total_after_choosing_it_and_nothing_shows_from_o
     assert counted > exact > 80
 
 
+def test_with_too_many_copies_to_read_the_documents_that_have_none_are_still_counted(location):
+    rng = random.Random(2)
+    words = " ".join(SUBJECTS.values()).split()
+    copies = [{"id": f"copy-{n}", "text": "Bank report.", "tags": ["Notices"]} for n in range(450)]
+    desks = {"North": ["Loans"], "South": ["Loans", "Credit"], "East": ["Credit"], "West": ["Rates"]}
+    others = [
+        {"id": f"{desk}-{n}", "text": f"Bank {' '.join(rng.sample(words, 20))}", "desk": desk, "tags": tags}
+        for desk, tags in desks.items()
+        for n in range(5)
+    ]
+    with Index(location, keyphrase_method="fast") as index:
+        index.ingest(copies + others)
+        index.vocabulary.merge("Credit", into="Loans")
+        page = index.search("bank", mode="lexical", facets=50, facet_by="desk")
+    counts = {tag.label: (tag.count, tag.exact) for tag in page.facets}
+    assert [counts[name] for name in ("Loans", "Rates", "Notices")] == [(15, False), (5, False), (1, False)]
+    assert {one.value: one.count for one in page.facet_by["desk"]} == dict.fromkeys(desks, 5)
+
+
 def test_on_the_demo_every_count_is_exact(location):
     with (
         Index(location) as index,
