@@ -25,6 +25,7 @@ from gistrank.evaluation.measures import alpha_ndcg, subtopic_recall
 from gistrank.evaluation.trec import read_qrels
 from gistrank.index import Index
 from gistrank.settings import DEFAULT_MODEL
+from gistrank.stores.opensearch import cards
 from scripts.servers import OpenSearch
 
 STORIES, QUERIES, ROUNDS, WARM_UP_ROUNDS = 3000, 50, 7, 14
@@ -89,7 +90,12 @@ def time_searches(searches: dict[str, Search], queries: list[str]) -> None:
 
 
 def main() -> None:
-    data = harness.arguments(__doc__).parse_args().data
+    parser = harness.arguments(__doc__)
+    parser.add_argument("--no-cache", action="store_true", help="fetch every document of every pool")
+    arguments = parser.parse_args()
+    data = arguments.data
+    if arguments.no_cache:
+        cards.MOST_KEPT = 0
     os.environ["GISTRANK_MIN_SIMILARITY"] = "-1"  # always a full pool, as the peers have
     stories = harness.read_jsonl(data / "corpora/reuters21578.jsonl", 2 * STORIES)
     titles = (story["title"] for story in stories[STORIES:] if story.get("title"))
