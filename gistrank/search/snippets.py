@@ -88,7 +88,8 @@ class Snippets:
         if more := len(shown) > LENGTH or start + 2 * LENGTH < len(text):
             space = shown.rfind(" ", LENGTH - _CUT, LENGTH + 1)
             shown = shown[: space if space > 0 else LENGTH]
-        shown = ("… " if start else "") + shown + (" …" if more else "")
+        shown = f"… {shown.lstrip('… ')}" if start else shown
+        shown = f"{shown.rstrip('… ')} …" if more else shown
         spans: list[Span] = []
         for first, last, _ in self._places(shown, lang, in_code):
             if spans and first <= spans[-1][1]:

@@ -146,7 +146,9 @@ class Queue:
         """Log why queued work stands still, if it does; each reason once."""
         workers = self.workers()
         if not workers:
-            self._tell(f"no worker is running for {self.index.location} yet; waiting for a `gistrank worker`")
+            self._tell(
+                f"no worker is running for {self.index.location} yet; the queue waits for `gistrank worker`"
+            )
         elif all(worker.trouble for worker in workers):
             self._tell(f"the workers are waiting: {workers[0].trouble}")
 

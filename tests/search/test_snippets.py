@@ -33,6 +33,12 @@ def test_a_snippet_starts_at_the_sentence_with_most_of_the_query():
     assert marked == ["heating", "pumps"]
 
 
+def test_a_text_s_own_ellipsis_is_not_doubled():
+    shown, marked = snippet("pumps", f"{FILLER}\n\n… collects all the pumps. {'… ' * 400}")
+    assert shown == "… collects all the pumps. …"
+    assert marked == ["pumps"]
+
+
 def test_the_opening_is_shown_where_it_is_as_good_or_nothing_matches():
     for query in ("pump", "zebra"):
         assert snippet(query, f"A pump.\n\n  {FILLER} Another pump.")[0].startswith("A pump. Nothing")
