@@ -13,6 +13,7 @@ from gistrank.records import Rejection, Write
 # A second or two of the default model's work: little enough to share, and enough to pay for a commit.
 BATCH_DOCUMENTS = 64
 BATCH_CHARACTERS = 256_000
+_FIRST_BATCH = 8  # documents; each later batch may have twice as many
 WAIT_SECONDS = 0.5  # for a slow stream to fill a batch
 
 Batch = list[Accepted | Rejection]
@@ -95,7 +96,7 @@ def _batches(
     waiting: queue.Queue[Accepted | Rejection | None], interrupted: threading.Event
 ) -> Iterator[Batch]:
     """The first ones are small, since one core works alone until they have shown how long the work takes."""
-    most = BATCH_DOCUMENTS // 16
+    most = _FIRST_BATCH // 2
     while not interrupted.is_set():
         batch: Batch = []
         size, deadline, most = 0, time.monotonic() + WAIT_SECONDS, min(2 * most, BATCH_DOCUMENTS)
