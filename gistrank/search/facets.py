@@ -109,15 +109,18 @@ class Facets:
         """Counts the matches that have one of some values and are no suspects. One request serves all of the
         `asked` values, each on its own."""
         generation, query = self._generation, self._found.matches
-        filters = replace(self._filters, without=(*self._filters.without, ("band", self._bands)))
-        each = cache(lambda: generation.facet(facet, query=query, filters=filters, values=asked))
+        each = cache(lambda: generation.facet(facet, query=query, filters=self._no_suspects, values=asked))
 
         def count(values: Collection[str]) -> int:
             if len(values) == 1:
                 return each().get(next(iter(values)), 0)
-            return generation.match(query, filters.having(facet, values), 0).total
+            return generation.match(query, self._no_suspects.having(facet, values), 0).total
 
         return count
+
+    @property
+    def _no_suspects(self) -> Filters:
+        return replace(self._filters, without=(*self._filters.without, ("band", self._bands)))
 
     @cached_property
     def _bands(self) -> frozenset[str]:
